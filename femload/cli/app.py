@@ -23,15 +23,19 @@ Reports = Annotated[list[Path] | None, typer.Option("--report", help="Write a .p
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
 
 
+def plain(text: str) -> str:
+    return text.translate(_CONTROLS)
+
+
 def show(text: str) -> None:
     """Print a result."""
-    print(text.translate(_CONTROLS), flush=True)
+    print(plain(text), flush=True)
 
 
 def tell(*messages: str) -> None:
     """Print progress, notes and errors."""
     for message in messages:
-        print(message.translate(_CONTROLS), file=sys.stderr, flush=True)
+        print(plain(message), file=sys.stderr, flush=True)
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]], text_columns: int = 1) -> str:

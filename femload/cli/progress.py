@@ -1,0 +1,67 @@
+"""Progress on standard error: nothing for quick work, a bar on a terminal, and a line now and then in a log."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from femload.cli.app import plain, tell
+
+QUIET_SECONDS = 2.0
+LOG_SECONDS = 15.0
+_BAR_SECONDS = 0.1
+
+
+@dataclass
+class Work:
+    """What is going on. Call it with the share done, where that is known."""
+
+    label: str
+    share: float | None = None
+    detail: str = ""
+
+    def __call__(self, share: float, detail: str = "") -> None:
+        self.share, self.detail = share, detail
+
+
+@contextmanager
+def working(label: str) -> Iterator[Work]:
+    work, finished = Work(label), threading.Event()
+    watcher = threading.Thread(target=_watch, args=(work, finished.wait), daemon=True)
+    watcher.start()
+    try:
+        yield work
+    finally:
+        finished.set()
+        watcher.join()
+
+
+def _watch(work: Work, ends_within: Callable[[float], bool]) -> None:
+    start = time.monotonic()
+    if ends_within(QUIET_SECONDS):
+        return
+
+    def state() -> str:
+        share = "" if work.share is None else f"{work.share:.0%}"
+        return f"{work.label}: {', '.join(filter(None, [share, work.detail, f'{time.monotonic() - start:.0f} s']))}"
+
+    if not sys.stderr.isatty():
+        tell(state())
+        while not ends_within(LOG_SECONDS):
+            tell(state())
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = BarColumn(bar_width=20), TextColumn("{task.description}", markup=False)
+    # Results bound for a file must not be drawn above the bar.
+    shared = sys.stdout.isatty()
+    with Progress(
+        *columns, console=Console(stderr=True, soft_wrap=True), transient=True, redirect_stdout=shared
+    ) as bar:
+        task = bar.add_task(plain(state()), total=None)
+        while not ends_within(_BAR_SECONDS):
+            total = None if work.share is None else 1.0
+            bar.update(task, description=plain(state()), total=total, completed=work.share)
