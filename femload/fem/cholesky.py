@@ -1,95 +1,143 @@
-"""Cholesky factors of a frame's sparse matrix, in dense blocks.
+"""Cholesky factors of a frame's sparse matrix, by the multifrontal method.
 
-After a reverse Cuthill-McKee ordering the matrix is block tridiagonal. LAPACK then works on whole blocks, which
-follows the varying bandwidth and solves many right-hand sides at matrix-product speed; its banded routines do neither.
+The unknowns are eliminated in dense blocks, so that LAPACK does the work and many right-hand sides are solved at
+matrix-product speed.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dgemm, dsyrk, dtrsm
 from scipy.linalg.lapack import dpotrf, dpotri
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from femload.errors import InputError
 from femload.fem.arrays import Floats, Ints
 
-_SMALLEST_BLOCK = 48
 MAX_FACTOR_BYTES = 12e9
+_COLUMNS_AT_ONCE = 96
+
+
+class _Front(NamedTuple):
+    """A block's `own` unknowns, the later ones that eliminating them joins up, and the blocks that update it."""
+
+    own: slice
+    border: Ints
+    children: list[int]
+
+    def places(self, unknowns: Ints) -> Ints:
+        """Among its own unknowns followed by its border's."""
+        beyond = self.own.stop - self.own.start + np.searchsorted(self.border, unknowns)
+        return np.where(unknowns < self.own.stop, unknowns - self.own.start, beyond)
 
 
 class Cholesky:
-    """Factors a symmetric matrix whose rows are in a banded order. LinAlgError if it is not positive definite."""
+    """Factors a symmetric matrix, eliminating `blocks` of rows in turn. LinAlgError if it is not positive definite."""
 
-    def __init__(self, matrix: csr_array) -> None:
-        matrix = matrix.tocsr()
-        matrix.sum_duplicates()
-        bounds = block_bounds(matrix)
-        if 16 * np.sum(np.diff(bounds) ** 2.0) > MAX_FACTOR_BYTES:
-            raise InputError(
-                f"solving this frame would need more than {MAX_FACTOR_BYTES / 1e9:g} GB; model a part of it"
-            )
-        self.blocks = [slice(start, stop) for start, stop in pairwise(bounds)]
+    def __init__(self, matrix: csr_array, blocks: Sequence[Ints]) -> None:
+        self._order = np.concatenate([np.zeros(0, np.intp), *blocks])
+        self._rank = np.argsort(self._order)
+        entries = matrix.tocoo()
+        row, column = self._rank[entries.row], self._rank[entries.col]
+        kept = row >= column
+        lower = coo_array((entries.data[kept], (row[kept], column[kept])), shape=matrix.shape).tocsc()
+        self._fronts = _fronts(lower.indptr, lower.indices, np.cumsum([0, *map(len, blocks)]))
         self.diagonal: list[Floats] = []
-        self.below: list[Floats] = []
-        rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-        for block, earlier in zip(self.blocks, [0, *bounds], strict=False):
-            entries = slice(matrix.indptr[block.start], matrix.indptr[block.stop])
-            row, column, value = rows[entries], matrix.indices[entries], matrix.data[entries]
-            lower = column <= row
-            strip = np.zeros((block.stop - block.start, block.stop - earlier), order="F")
-            strip[row[lower] - block.start, column[lower] - earlier] = value[lower]
-            below, own = strip[:, : block.start - earlier], strip[:, block.start - earlier :]
-            if self.diagonal:
-                below = dtrsm(1.0, self.diagonal[-1], below, side=1, lower=1, trans_a=1, overwrite_b=1)
-                own = dsyrk(-1.0, below, beta=1.0, c=own, lower=1, overwrite_c=1)
-                self.below.append(below)
+        self._below: list[Floats] = []
+        columns, updates = np.repeat(np.arange(len(self._order)), np.diff(lower.indptr)), {}
+        for i, front in enumerate(self._fronts):
+            size, border = len(blocks[i]), len(front.border)
+            own, below, update = (np.zeros(shape, order="F") for shape in ((size, size), (border, size), (border,) * 2))
+            given = slice(lower.indptr[front.own.start], lower.indptr[front.own.stop])
+            row, column, value = front.places(lower.indices[given]), columns[given] - front.own.start, lower.data[given]
+            inner = row < size
+            own[row[inner], column[inner]], below[row[~inner] - size, column[~inner]] = value[inner], value[~inner]
+            for child in front.children:
+                places, passed = front.places(self._fronts[child].border), updates.pop(child)
+                split = np.searchsorted(places, size)
+                near, far = places[:split], places[split:] - size
+                _add(own, near, near, passed[:split, :split])
+                _add(below, far, near, passed[split:, :split])
+                _add(update, far, far, passed[split:, split:])
             own, failed = dpotrf(own, lower=1, overwrite_a=1, clean=0)
             if failed:
                 raise np.linalg.LinAlgError("the matrix is not positive definite")
+            if border:
+                below = dtrsm(1.0, own, below, side=1, lower=1, trans_a=1, overwrite_b=1)
+                updates[i] = dsyrk(-1.0, below, beta=1.0, c=update, lower=1, overwrite_c=1)
             self.diagonal.append(own)
+            self._below.append(below)
 
     def solve(self, loads: Floats) -> Floats:
         """The solution for a vector, or for each column of a matrix."""
-        result = np.array(loads, dtype=float, order="C")
-        if not result.size:
-            return result
+        if not loads.size:
+            return np.zeros(loads.shape)
+        result = np.ascontiguousarray(loads[self._order], float).reshape(len(loads), -1)
         # Transposed, each block of rows is contiguous in Fortran's order, so BLAS works in place.
-        parts = [result.reshape(len(result), -1)[block].T for block in self.blocks]
-        for i, part in enumerate(parts):
-            if i:
-                dgemm(-1.0, parts[i - 1], self.below[i - 1], 1.0, part, trans_b=1, overwrite_c=1)
-            dtrsm(1.0, self.diagonal[i], part, side=1, lower=1, trans_a=1, overwrite_b=1)
-        for i in reversed(range(len(parts))):
-            if i < len(self.below):
-                dgemm(-1.0, parts[i + 1], self.below[i], 1.0, parts[i], overwrite_c=1)
-            dtrsm(1.0, self.diagonal[i], parts[i], side=1, lower=1, overwrite_b=1)
-        return result
+        steps = [
+            (result[front.own].T, front.border, own, below)
+            for front, own, below in zip(self._fronts, self.diagonal, self._below, strict=True)
+        ]
+        for part, border, own, below in steps:
+            if part.any():
+                dtrsm(1.0, own, part, side=1, lower=1, trans_a=1, overwrite_b=1)
+                if border.size:
+                    result[border] = dgemm(-1.0, part, below, 1.0, result[border].T, trans_b=1, overwrite_c=1).T
+        for part, border, own, below in reversed(steps):
+            if border.size:
+                dgemm(-1.0, result[border].T, below, 1.0, part, overwrite_c=1)
+            dtrsm(1.0, own, part, side=1, lower=1, overwrite_b=1)
+        return result[self._rank].reshape(loads.shape)
 
     def inverse_at(self, rows: Ints, columns: Ints) -> Floats:
-        """Entries of the inverse, by Takahashi's recurrence. Those outside the tridiagonal blocks are NaN."""
+        """Entries of the inverse, by Takahashi's recurrence. Those outside the factors' pattern are NaN."""
+        rows, columns = self._rank[rows], self._rank[columns]
         row, column = np.maximum(rows, columns), np.minimum(rows, columns)
         order = np.argsort(column)
-        bounds = np.searchsorted(column[order], [*(block.start for block in self.blocks), self.blocks[-1].stop])
-        entries, later = np.full(len(row), np.nan), np.zeros((0, 0))
-        for i in reversed(range(len(self.blocks))):
-            own = np.tril(dpotri(self.diagonal[i], lower=1)[0])
-            strip = own = own + np.tril(own, -1).T
-            if i < len(self.below):
-                link = dtrsm(1.0, self.diagonal[i], self.below[i], side=1, lower=1)
-                across = dgemm(-1.0, later, link)
-                own = dgemm(-1.0, link, across, 1.0, own, trans_a=1)
-                strip = np.vstack([own, across])
-            here, start, later = order[bounds[i] : bounds[i + 1]], self.blocks[i].start, own
-            here = here[row[here] < start + len(strip)]
-            entries[here] = strip[row[here] - start, column[here] - start]
+        bounds = np.searchsorted(column[order], [*(front.own.start for front in self._fronts), len(self._order)])
+        entries, on_border = np.full(len(row), np.nan), dict[int, Floats]()
+        for i, front in reversed(list(enumerate(self._fronts))):
+            whole = np.tril(dpotri(self.diagonal[i], lower=1)[0])
+            whole += np.tril(whole, -1).T
+            if front.border.size:
+                later, link = on_border.pop(i), dtrsm(1.0, self.diagonal[i], self._below[i], side=1, lower=1)
+                across = dgemm(-1.0, later.T, link)
+                own = dgemm(-1.0, link, across, 1.0, whole.T, trans_a=1, overwrite_c=1)
+                whole = np.block([[own, across.T], [across, later]])
+            for child in front.children:
+                places = front.places(self._fronts[child].border)
+                on_border[child] = whole[np.ix_(places, places)]
+            here = order[bounds[i] : bounds[i + 1]]
+            here = here[(row[here] < front.own.stop) | np.isin(row[here], front.border)]
+            entries[here] = whole[front.places(row[here]), column[here] - front.own.start]
         return entries
 
 
-def block_bounds(matrix: csr_array) -> list[int]:
-    size, bounds = matrix.shape[0], [0]
-    reach = np.maximum.accumulate(matrix.indices[matrix.indptr[1:] - 1]) + 1
-    while bounds[-1] < size:
-        needed = reach[bounds[-1] - 1] if bounds[-1] else 0
-        bounds.append(min(size, max(int(needed), bounds[-1] + _SMALLEST_BLOCK)))
-    return bounds
+def _fronts(starts: Ints, rows: Ints, bounds: Ints) -> list[_Front]:
+    """From the pattern of the lower triangle, by columns."""
+    fronts: list[_Front] = []
+    children: list[list[int]] = [[] for _ in bounds[1:]]
+    stored = 0.0
+    for i, (start, stop) in enumerate(pairwise(bounds.tolist())):
+        joined = np.concatenate([rows[starts[start] : starts[stop]], *(fronts[child].border for child in children[i])])
+        joined = np.sort(joined[joined >= stop])
+        border = joined[np.diff(joined, prepend=-1) > 0].astype(np.intp)
+        stored += 8 * (stop - start) * (stop - start + len(border))
+        if stored + 16 * len(border) ** 2 > MAX_FACTOR_BYTES:
+            raise InputError(
+                f"solving this frame would need more than {MAX_FACTOR_BYTES / 1e9:g} GB; model a part of it"
+            )
+        if border.size:
+            children[np.searchsorted(bounds, border[0], "right") - 1].append(i)
+        fronts.append(_Front(slice(start, stop), border, children[i]))
+    return fronts
+
+
+def _add(target: Floats, rows: Ints, columns: Ints, values: Floats) -> None:
+    """target[rows, columns] += values, in Fortran's order. Of a symmetric part, only the lower triangle matters."""
+    flat = target.ravel("F")
+    for first in range(0, len(columns), _COLUMNS_AT_ONCE):
+        across, down = slice(first, first + _COLUMNS_AT_ONCE), slice(first if rows is columns else 0, None)
+        np.add.at(flat, (columns[across, None] * len(target) + rows[down]).ravel(), values[down, across].ravel("F"))

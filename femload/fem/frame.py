@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from femload.errors import MechanismError, ModelError, Problem
 from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.cholesky import Cholesky
+from femload.fem.dissection import dissect
 from femload.fem.elements import build_elements
 from femload.fem.mesh import Mesh, build_mesh
 from femload.model.parts import FREEDOMS, IN_PLANE
@@ -150,13 +151,14 @@ class Frame:
         matrix.data *= np.repeat(self._scale, np.diff(matrix.indptr)) * self._scale[matrix.indices]
         # Inverse iteration finds the softest mode. A small pivot alone cannot tell a mechanism from a stiff neighbour.
         trial = np.random.default_rng(0).standard_normal(len(diagonal))
+        blocks = dissect(matrix, self.free // 6)
         try:
-            self._factor = Cholesky(matrix)
+            self._factor = Cholesky(matrix, blocks)
             trial = self._factor.solve(trial)
             if trial @ (matrix @ trial) >= _SOFTEST * (trial @ trial):
                 return
         except np.linalg.LinAlgError:
-            trial = _softest_mode(matrix, trial)
+            trial = _softest_mode(matrix, blocks, trial)
         mode[self.free] = self._scale * trial
         self.refuse(mode, self._remedy())
 
@@ -173,12 +175,12 @@ class Frame:
         )
 
 
-def _softest_mode(matrix: csr_array, trial: Floats, shift: float = 1e-11) -> Floats:
+def _softest_mode(matrix: csr_array, blocks: list[Ints], trial: Floats, shift: float = 1e-11) -> Floats:
     """Inverse iteration on a singular matrix, shifted until round-off no longer leaves it indefinite."""
     try:
-        shifted = Cholesky(matrix + shift * eye_array(len(trial)))
+        shifted = Cholesky(matrix + shift * eye_array(len(trial)), blocks)
     except np.linalg.LinAlgError:
-        return _softest_mode(matrix, trial, 1e3 * shift) if shift < 1 else trial
+        return _softest_mode(matrix, blocks, trial, 1e3 * shift) if shift < 1 else trial
     return shifted.solve(shifted.solve(trial))
 
 

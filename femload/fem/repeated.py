@@ -10,10 +10,11 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import SuperLU, splu
 
 from femload.fem.arrays import Floats
-from femload.fem.cholesky import Cholesky, block_bounds
+from femload.fem.cholesky import Cholesky
 
 # Measured costs of a solve, in entries of a dense block: of one entry of a sparse factor, and of visiting a block.
 _SPARSE_ENTRY, _BLOCK = 4, 50_000
+_SMALLEST_BLOCK = 48
 
 
 def symmetric_lu(matrix: csr_array) -> SuperLU:
@@ -28,7 +29,7 @@ def repeated_solver(matrix: csr_array) -> Callable[[Floats], Floats]:
     """
     matrix.sum_duplicates()
     sparse = symmetric_lu(matrix)
-    dense_cost = np.sum(np.diff(block_bounds(matrix)) ** 2.0 + _BLOCK)
+    dense_cost = np.sum(np.diff(_block_bounds(matrix)) ** 2.0 + _BLOCK)
     return _BlockSweeps(matrix) if dense_cost < _SPARSE_ENTRY * sparse.nnz else sparse.solve
 
 
@@ -36,8 +37,8 @@ class _BlockSweeps:
     """Block tridiagonal elimination with each pivot block inverted, so that the blocks beside them stay sparse."""
 
     def __init__(self, matrix: csr_array) -> None:
-        factor = Cholesky(matrix)
-        self.blocks = factor.blocks
+        self.blocks = [slice(start, stop) for start, stop in pairwise(_block_bounds(matrix))]
+        factor = Cholesky(matrix, [np.arange(block.start, block.stop) for block in self.blocks])
         self.inverses = [dpotri(own, lower=1)[0] for own in factor.diagonal]
         self.below = [matrix[later, earlier] for earlier, later in pairwise(self.blocks)]
         self.above = [block.T.tocsr() for block in self.below]
@@ -50,3 +51,13 @@ class _BlockSweeps:
         for i in reversed(range(len(parts) - 1)):
             parts[i] -= dsymv(1.0, self.inverses[i], self.above[i] @ parts[i + 1], lower=1)
         return np.concatenate(parts)
+
+
+def _block_bounds(matrix: csr_array) -> list[int]:
+    """Where to cut a banded matrix so that it is block tridiagonal."""
+    size, bounds = matrix.shape[0], [0]
+    reach = np.maximum.accumulate(matrix.indices[matrix.indptr[1:] - 1]) + 1
+    while bounds[-1] < size:
+        needed = reach[bounds[-1] - 1] if bounds[-1] else 0
+        bounds.append(min(size, max(int(needed), bounds[-1] + _SMALLEST_BLOCK)))
+    return bounds

@@ -10,6 +10,7 @@ from femload.errors import ModelError, Problem
 from femload.fem.arrays import Floats, Ints
 from femload.fem.cholesky import Cholesky
 from femload.fem.damping import damping_ratios
+from femload.fem.dissection import dissect
 from femload.fem.equivalent import reduce_to_nodes
 from femload.fem.frame import Frame
 from femload.fem.loads import load_cases
@@ -131,7 +132,8 @@ def _massless_movements(vibration: Vibration, loads: Floats) -> Floats:
     """How the freedoms with no mass move under their loads, while the others are still."""
     movements, light = np.zeros_like(loads), np.flatnonzero(~vibration.massive)
     if loads[light].any():
-        movements[light] = Cholesky(vibration.stiffness[light][:, light]).solve(loads[light])
+        stiffness = vibration.stiffness[light][:, light]
+        movements[light] = Cholesky(stiffness, dissect(stiffness, vibration.frame.free[light] // 6)).solve(loads[light])
     return movements
 
 
