@@ -1,8 +1,14 @@
 """Reading and writing files so that bad input is named and nothing is lost."""
 
+import errno
+import glob
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from femload.errors import InputError
@@ -10,14 +16,20 @@ from femload.errors import InputError
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 200_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp1253"]
+_CLOSE_IT = "close it if it is open in another program"
 
 
 def readable(path: PathLike, limit: int = MAX_BYTES) -> Path:
-    """The path of an input file that exists, is not empty and is within the size limit."""
+    """The path of an input file that can be opened, is not empty and is within the size limit."""
     path = Path(path)
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file; check the name and the folder")
-    size = path.stat().st_size
+    try:
+        if not path.is_file():
+            what = "this is a folder, not a file" if path.is_dir() else "there is no such file"
+            raise InputError(f"{path}: {what}; check the name and the folder")
+        with path.open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); {_CLOSE_IT}, and check who may read it") from None
     if size == 0:
         raise InputError(f"{path}: the file is empty; save it again")
     if size > limit:
@@ -44,39 +56,143 @@ def decode(data: bytes, path: Path) -> tuple[str, str]:
     return str(match), match.encoding
 
 
+def expanded(paths: Iterable[PathLike]) -> list[Path]:
+    """The files that names with * or ? stand for, with 2 before 10. Windows shells leave that to the program."""
+
+    def in_order(name: str) -> list[str]:
+        return [part.zfill(20) if part.isdecimal() else part.casefold() for part in re.split(r"(\d+)", name)]
+
+    found: list[str] = []
+    for name in map(os.fspath, paths):
+        wild = re.search("[*?]", name) and not _identity(name)
+        matches = glob.glob(name.replace("[", "[[]")) if wild else []  # noqa: PTH207
+        # Excel keeps a lock file named ~$NAME beside each open workbook.
+        found += sorted((match for match in matches if not Path(match).name.startswith("~$")), key=in_order) or [name]
+    return [*map(Path, found)]
+
+
 def readings_beside(model: Path) -> Path:
     """Where a TOML model's readings are kept when femload writes both."""
     return model.with_suffix(".readings.csv")
 
 
 def protect_inputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
-    """Refuse an output that is also an input."""
-    sources = [Path(source) for source in inputs if Path(source).exists()]
+    """Refuse an output that is also an input, or that could not be written. Call it before the work."""
+    sources = set(map(_identity, inputs)) - {None}
     for output in map(Path, outputs):
-        if output.exists() and any(output.samefile(source) for source in sources):
+        if _identity(output) in sources:
             raise InputError(
                 f"{output}: this is an input, and would be overwritten; choose another name for the output"
             )
+        try:
+            _check_replaceable(target := _behind_links(output))
+            _try_writing(_scratch(next(folder for folder in target.parents if folder.exists()) / target.name))
+        except OSError as error:
+            raise InputError(_unwritten(output, error)) from None
 
 
 def protect_others(output: PathLike, kind: str, is_of_kind: Callable[[Path], bool]) -> None:
     """Refuse an output that would replace anything but an earlier one of its kind."""
-    if (path := Path(output)).is_file() and path.stat().st_size and not is_of_kind(path):
-        raise InputError(f"{path}: this is not {kind}, and would be overwritten; move it, or choose another output")
+    with suppress(OSError, InputError):
+        if not (_identity(output) and (path := Path(output)).is_file() and path.stat().st_size) or is_of_kind(path):
+            return
+    raise InputError(f"{output}: this is not {kind}, and would be overwritten; move it, or choose another output")
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch path to write to. It takes the place of `path` only once it is whole."""
-    path = Path(path)
-    scratch = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing_all([path]) as (scratch,):
         yield scratch
-        scratch.replace(path)
+
+
+@contextmanager
+def replacing_all(paths: Sequence[PathLike]) -> Iterator[list[Path]]:
+    """A scratch path for each of `paths`. They take their places only once all are whole.
+
+    One that cannot take its place is kept under another name, which the error gives: it may have cost minutes.
+    """
+    targets, scratches, faults = [*map(_behind_links, paths)], list[Path](), list[str]()
+    try:
+        for target in targets:
+            scratches.append(_scratch(target))
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                _try_writing(scratches[-1])
+            except OSError:
+                scratches[-1] = _scratch(Path(tempfile.gettempdir(), target.name))
+        yield scratches
+        for scratch in scratches:
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())  # or a power cut could leave an empty file in place of the old one
+        for path, target, scratch in zip(paths, targets, scratches, strict=True):
+            try:
+                _put_in_place(scratch, target)
+            except OSError as error:
+                faults.append(f"{_unwritten(path, error)}. The result is kept as {_set_aside(scratch, target)}")
     except OSError as error:
-        remedy = "close it if it is open in another program, or choose another place"
-        raise InputError(f"{path}: cannot be written ({error.strerror or error}); {remedy}") from error
+        raise InputError(_unwritten(", ".join(map(str, paths)), error)) from error
     finally:
-        if scratch.exists():
-            scratch.unlink()
+        for scratch in scratches:
+            with suppress(OSError):
+                scratch.unlink()
+    if faults:
+        raise InputError("\n".join(faults))
+
+
+def _identity(path: PathLike) -> tuple[int, int] | None:
+    """What is the same for every name of one file; None if there is no such file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _behind_links(path: PathLike) -> Path:
+    """Writing to a link changes the file that it points to, and the link stays."""
+    return Path(os.path.realpath(path))
+
+
+def _scratch(target: Path) -> Path:
+    # Names are cut short to stay within a file system's limit; the hash keeps them apart.
+    return target.parent / f".{target.stem[:40]}.{os.getpid()}-{hash(target) % 16**6:x}.partial{target.suffix}"
+
+
+def _try_writing(scratch: Path) -> None:
+    try:
+        scratch.write_bytes(bytes(4096))
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _check_replaceable(target: Path) -> None:
+    if target.exists():
+        if not target.is_file():
+            raise OSError(errno.EISDIR, "it is a folder" if target.is_dir() else "it is not an ordinary file")
+        target.open("r+b").close()  # fails if it is read-only or, on Windows, open in another program
+
+
+def _put_in_place(scratch: Path, target: Path) -> None:
+    if scratch.parent != target.parent:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _try_writing(_scratch(target))  # for the reason why the scratch file is elsewhere
+    _check_replaceable(target)
+    with suppress(OSError):
+        shutil.copymode(target, scratch)
+    scratch.replace(target)
+
+
+def _set_aside(scratch: Path, target: Path) -> Path:
+    names = (scratch.with_name(f"{target.stem[:60]} ({number}){target.suffix}") for number in count(2))
+    return scratch.rename(next(name for name in names if not os.path.lexists(name)))
+
+
+def _unwritten(path: PathLike, error: OSError) -> str:
+    remedy = {
+        errno.ENOSPC: "make room on the disk",
+        errno.EDQUOT: "make room on the disk",
+        errno.EISDIR: "name a file",
+        errno.EACCES: f"{_CLOSE_IT}, check that it and its folder are not read-only",
+    }.get(error.errno or 0, "check its name and its folder")
+    return f"{path}: cannot be written ({error.strerror or error}); {remedy}, or choose another place"
