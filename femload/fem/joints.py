@@ -1,15 +1,15 @@
 """Where members meet: coincident nodes are merged, and a node that lies on a member joins it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from femload.errors import ModelError, Problem
-from femload.fem.arrays import Floats, Ints
+from femload.fem.arrays import Bools, Floats, Ints
+from femload.fem.proximity import near_lines, near_points
 from femload.model.structure import Model
 
 JOIN_WITHIN = 1e-3  # metres, and at most a hundredth of the shortest member
@@ -40,12 +40,9 @@ def find_joints(model: Model) -> Joints:
     length = np.linalg.norm(span, axis=1)
     tolerance = min(JOIN_WITHIN, length.min() / 100)
     reach = NEAR_MISS * tolerance
-    tree = KDTree(places)
-    kept, group, notes = _merge(tree, all_names, tolerance, reach)
+    kept, group, twins = _merge(places, tolerance, reach)
 
-    nearby = tree.query_ball_point(origin + span / 2, length / 2 + reach)
-    member = np.repeat(np.arange(len(members)), list(map(len, nearby)))
-    node = np.fromiter(chain.from_iterable(nearby), np.intp)
+    member, node = near_lines(places, origin, span, reach)
     listed = {(i, position[name]) for i, m in enumerate(model.members.values()) for name in m.nodes[1:-1]}
     candidates = (group[node] != group[ends[member, 0]]) & (group[node] != group[ends[member, 1]])
     pairs = np.vstack([np.array(sorted(listed), np.intp).reshape(-1, 2), np.column_stack([member, node])[candidates]])
@@ -61,14 +58,24 @@ def find_joints(model: Model) -> Joints:
         raise ModelError(
             [Problem(("members", members[member[i]], "nodes"), f"{all_names[node[i]]} {remedy}") for i in bent]
         )
-    for i in np.flatnonzero(inside & (gap <= reach) & ~is_listed):
-        if (member[i], node[i]) in listed:
-            continue
-        subject = f"Node {all_names[node[i]]}"
-        if joins[i]:
-            notes.append(f"{subject} lies on member {members[member[i]]} and is connected to it.")
-        elif reach < station[i] < length[member[i]] - reach:
-            notes.append(f"{subject} misses member {members[member[i]]} by {gap[i] * 1e3:.2g} mm and is not connected.")
+    clear = (reach < station) & (station < length[member] - reach)
+    keys = member * len(places) + node
+    unsaid = np.flatnonzero((gap <= reach) & (joins | clear) & ~np.isin(keys, keys[is_listed]))
+
+    def note(i: int) -> str:
+        if i < len(twins):
+            a, b = twins[i]
+            both, apart = f"Nodes {all_names[a]} and {all_names[b]}", np.linalg.norm(places[a] - places[b]) * 1e3
+            if group[a] == group[b]:
+                return f"{both} coincide and are one joint."
+            return f"{both} are {apart:.2g} mm apart and are not connected."
+        pair = unsaid[i - len(twins)]
+        subject, other = f"Node {all_names[node[pair]]}", f"member {members[member[pair]]}"
+        if joins[pair]:
+            return f"{subject} lies on {other} and is connected to it."
+        return f"{subject} misses {other} by {gap[pair] * 1e3:.2g} mm and is not connected."
+
+    notes = _notes(np.concatenate([group[twins[:, 0]] == group[twins[:, 1]], joins[unsaid]]), note)
 
     everyone = np.arange(len(members))
     member = np.concatenate([everyone, member[joins], everyone])
@@ -81,26 +88,23 @@ def find_joints(model: Model) -> Joints:
         raise ModelError(
             [Problem(("nodes", names[i]), "this node is on no member; connect it or remove it") for i in loose]
         )
-    if len(notes) > _MOST_NOTES:
-        apart = sum("not connected" in note for note in notes)
-        notes.sort(key=lambda note: "not connected" not in note)
-        notes[_MOST_NOTES:] = [
-            f"In all, {len(notes) - apart} such joints are connected and {apart} near misses are not."
-        ]
     index = dict(zip(all_names, group.tolist(), strict=True))
-    return Joints(names, index, places[kept], member[order], node[order], station[order], tuple(notes))
+    return Joints(names, index, places[kept], member[order], node[order], station[order], notes)
 
 
-def _merge(tree: KDTree, names: list[str], tolerance: float, reach: float) -> tuple[Ints, Ints, list[str]]:
-    """The nodes kept, the kept node that stands for each node, and notes on what was merged or nearly was."""
-    pairs = tree.query_pairs(reach, output_type="ndarray")
-    gaps = np.linalg.norm(tree.data[pairs[:, 0]] - tree.data[pairs[:, 1]], axis=1)
-    same = pairs[gaps <= tolerance]
-    _, group = connected_components(coo_array((np.ones(len(same)), same.T), shape=(tree.n, tree.n)), directed=False)
-    notes = [
-        f"Nodes {names[a]} and {names[b]} coincide and are one joint."
-        if group[a] == group[b]
-        else f"Nodes {names[a]} and {names[b]} are {gap * 1e3:.2g} mm apart and are not connected."
-        for (a, b), gap in zip(pairs, gaps, strict=True)
-    ]
-    return np.unique(group, return_index=True)[1], group.astype(np.intp), notes
+def _merge(places: Floats, tolerance: float, reach: float) -> tuple[Ints, Ints, Ints]:
+    """The nodes kept, the kept node that stands for each node, and the pairs that were merged or nearly were."""
+    count = len(places)
+    pairs = np.column_stack(near_points(places, places, np.full(count, reach)))
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+    same = pairs[np.linalg.norm(places[pairs[:, 0]] - places[pairs[:, 1]], axis=1) <= tolerance]
+    _, group = connected_components(coo_array((np.ones(len(same)), same.T), shape=(count, count)), directed=False)
+    return np.unique(group, return_index=True)[1], group.astype(np.intp), pairs
+
+
+def _notes(connected: Bools, note: Callable[[int], str]) -> tuple[str, ...]:
+    """A note on each joint that was connected unasked, or nearly was. Of many, the near misses come first."""
+    if len(connected) <= _MOST_NOTES:
+        return tuple(map(note, range(len(connected))))
+    total = f"In all, {connected.sum()} such joints are connected and {(~connected).sum()} near misses are not."
+    return *map(note, np.argsort(connected, kind="stable")[:_MOST_NOTES].tolist()), total

@@ -1,9 +1,8 @@
 """Standard shapes, found by their names as people write them."""
 
-import csv
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,6 +12,7 @@ from femload.model.shapes import section_of
 Designation = tuple[str, tuple[float, ...]]  # a name's letters and its numbers
 _MM, _INCH = 1e-3, 0.0254
 _TABLES = {"shapes_metric.csv": _MM, "shapes_aisc.csv": _INCH}
+_COLUMNS = ("h", "b", "tw", "tf", "r", "r2", "slope", "tf_at")  # after the name and the kind
 _SPELLINGS = str.maketrans(
     {"×": "X", "*": "X", ",": ".", "Ø": " ", "⌀": " ", '"': " ", "_": " ", "–": "-", "∟": "L", "⁄": "/"}
     | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅛": " 1/8", "⅜": " 3/8", "⅝": " 5/8", "⅞": " 7/8"}
@@ -43,14 +43,14 @@ def catalogue_shape(name: str) -> Shape | None:
         return _metric_w(*sizes)
     if family == "L" and len(sizes) in (2, 3):
         sizes = (max(sizes[:-1]), min(sizes[:-1]), sizes[-1])
-    if listed := _shapes().get((family, sizes)):
+    if listed := _family(family).get(sizes):
         return listed[1]
     return _metric_angle(*sizes) if family == "L" and len(sizes) == 3 and sizes[1] >= 20 else None
 
 
 def catalogue_names() -> list[str]:
     """Every listed shape. European hollow sections and metric angles also exist in any size."""
-    return [name for name, _ in _shapes().values()]
+    return [line.partition(",")[0] for line, _ in _lines()]
 
 
 def nearest_names(name: str) -> list[str]:
@@ -58,8 +58,8 @@ def nearest_names(name: str) -> list[str]:
     family, sizes = _designation(name)
     gaps = {
         listed: sum(abs(a - b) / (a + b) for a, b in zip(sizes, own, strict=True))
-        for (letters, own), (listed, _) in _shapes().items()
-        if letters == family and len(own) == len(sizes)
+        for own, (listed, _) in _family(family).items()
+        if len(own) == len(sizes)
     }
     return sorted(gaps, key=gaps.__getitem__)[:3]
 
@@ -103,14 +103,25 @@ def _designation(name: str) -> Designation:
 
 
 @cache
-def _shapes() -> dict[Designation, tuple[str, Shape]]:
+def _lines() -> list[tuple[str, float]]:
+    """Each row of the tables, with its unit."""
+    texts = {unit: files("femload.io").joinpath(table).read_text("utf-8") for table, unit in _TABLES.items()}
+    return [(line, unit) for unit, text in texts.items() for line in text.splitlines()[2:]]
+
+
+@lru_cache(maxsize=100)
+def _family(letters: str) -> dict[tuple[float, ...], tuple[str, Shape]]:
+    """One family's shapes, by the numbers in their names. Reading every family would slow each command's start."""
     shapes = {}
-    for table, unit in _TABLES.items():
-        for row in csv.DictReader(files("femload.io").joinpath(table).read_text("utf-8").splitlines()[1:]):
-            name, kind = row.pop("name"), row.pop("kind")
-            sizes: dict[str, Any] = {k: float(v) * (1 if k == "slope" else unit) for k, v in row.items() if v}
+    for line, unit in _lines():
+        if letters and line.upper().startswith(letters[:3]):
+            name, kind, *values = line.split(",")
+            family, numbers = _designation(name)
+            columns = zip(_COLUMNS, values, strict=True)
+            sizes: dict[str, Any] = {k: float(v) * (1 if k == "slope" else unit) for k, v in columns if v}
             sizes["process"] = "cold-formed" if kind in ("box", "tube") else "rolled"
-            shapes[_designation(name)] = name, Shape(kind, **sizes)  # type: ignore[arg-type]
+            if family == letters:
+                shapes[numbers] = name, Shape(kind, **sizes)  # type: ignore[arg-type]
     return shapes
 
 
@@ -132,8 +143,8 @@ def _metric_w(depth: float, mass: float) -> Shape | None:
     """AISC's metric names round the depth and the mass of the same shapes."""
     gaps = {
         shape: abs(sizes[1] * _KG_PER_M - mass)
-        for (family, sizes), (_, shape) in _shapes().items()
-        if family == "W" and sizes[0] == _W_DEPTHS[int(depth)]
+        for sizes, (_, shape) in _family("W").items()
+        if sizes[0] == _W_DEPTHS[int(depth)]
     }
     nearest = min(gaps, key=gaps.__getitem__)
     return nearest if gaps[nearest] <= max(0.7, 0.015 * mass) else None
@@ -143,6 +154,6 @@ def _metric_angle(h: float, b: float, t: float) -> Shape | None:
     """An unlisted size takes the radii of the listed angle nearest to it."""
     if not 0 < 3 * t < b:
         return None
-    listed = (shape for (family, sizes), (_, shape) in _shapes().items() if family == "L" and sizes[0] >= 20)
+    listed = (shape for sizes, (_, shape) in _family("L").items() if sizes[0] >= 20)
     like = min(listed, key=lambda shape: abs(shape.h + shape.b - (h + b) * _MM))
     return Shape("angle", h * _MM, b * _MM, t * _MM, t * _MM, like.r, r2=like.r2)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from femload.errors import InputError
+from femload.io.bulk import collector_paused
 from femload.io.excel import is_workbook
 from femload.io.files import PathLike
 from femload.io.schema.document import Document, build_model
@@ -16,6 +17,7 @@ from femload.model.survey import Survey
 SIMULATED = "SIMULATED EXAMPLE READINGS"
 
 
+@collector_paused()
 def read_model(path: PathLike) -> Model:
     """The model in a TOML file or a workbook. A workbook that still holds its example readings says so in its title."""
     path = Path(path)
@@ -28,6 +30,7 @@ def read_model(path: PathLike) -> Model:
     return replace(model, title=f"{model.title} ({SIMULATED})".strip()) if workbook.simulated else model
 
 
+@collector_paused()
 def read_document(path: PathLike) -> Document:
     """A model file's tables as they are written, in the user's units. The model need not be complete."""
     if not is_workbook(Path(path)):
@@ -39,6 +42,7 @@ def read_document(path: PathLike) -> Document:
     return workbook.document
 
 
+@collector_paused()
 def write_document(document: Mapping[str, Any], path: PathLike, readings: Survey | None = None) -> None:
     """Write a model's tables, complete or not. A workbook also takes simulated `readings`, as its worked example."""
     if not _wants_workbook(Path(path)):
@@ -55,6 +59,7 @@ def _wants_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
+@collector_paused()
 def convert_model(source: PathLike, target: PathLike, readings: PathLike | None = None) -> list[str]:
     """Write a model in the other spelling, and return notes on what was done.
 

@@ -1,12 +1,13 @@
 """The templates' descriptions, and their parameters as users give them."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
+
+import tomli
 
 from femload.errors import InputError, suggestion
 from femload.io.headers import fold
@@ -85,10 +86,10 @@ class Template:
 def templates() -> dict[str, Template]:
     """Every template by name, from the simplest to the largest."""
     folder = files("femload.templates")
-    index = tomllib.loads(folder.joinpath("index.toml").read_text("utf-8"))
+    index = tomli.loads(folder.joinpath("index.toml").read_text("utf-8"))
     found = {}
     for name in index["templates"]:
-        tables = tomllib.loads(folder.joinpath(f"{name}.toml").read_text("utf-8"))
+        tables = tomli.loads(folder.joinpath(f"{name}.toml").read_text("utf-8"))
         entries = tables.pop("parameters") | index["parameters"]
         found[name] = Template(name, parameters={key: Parameter(**entry) for key, entry in entries.items()}, **tables)
     return found

@@ -3,25 +3,42 @@
 import datetime
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any
+
+import tomli
 
 from femload.errors import InputError
 from femload.io.files import PathLike, read_text, replacing
 from femload.io.schema.document import Document
 
+MAX_TOML_BYTES = 100_000_000
+_TWICE = "this name is given twice; keep one, or rename it"
+_REMEDIES = dict.fromkeys(("Cannot overwrite", "Cannot declare", "Cannot mutate", "Duplicate"), _TWICE) | {
+    "Invalid value": 'a name or a word goes in straight quotes, as in "pinned", and a number starts with a digit',
+    "Expected newline": 'a decimal mark is a point, and a number with its unit goes in quotes, as in "2.5 m"',
+    "Unescaped": "write a file's path with / in place of \\",
+}
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
 def read_toml(path: PathLike) -> Document:
+    text = read_text(path, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", read_text(path)))
-    except (ValueError, RecursionError) as error:
-        if isinstance(error, InputError):
-            raise
-        reason = "its brackets are nested too deeply" if isinstance(error, RecursionError) else error
-        raise InputError(f"{path}: this is not valid TOML: {reason}; correct it there") from None
+        return tomli.loads(text + "\n")
+    except tomli.TOMLDecodeError as error:
+        raise InputError(f"{path}: this is not valid TOML: {_explained(error)}") from None
+    except RecursionError:
+        raise InputError(f"{path}: this is not valid TOML: its tables are nested too deeply; flatten them") from None
+    except ValueError:
+        raise InputError(f"{path}: this is not valid TOML: a number has thousands of digits; shorten it") from None
+
+
+def _explained(error: tomli.TOMLDecodeError) -> str:
+    line = "".join(error.doc.split("\n", error.lineno)[error.lineno - 1 : error.lineno])
+    shown = line[max(error.colno - 80, 0) : error.colno + 40].strip()
+    remedy = next((remedy for start, remedy in _REMEDIES.items() if error.msg.startswith(start)), "correct it there")
+    return f"{error}{f' in `{shown}`' if shown else ''}; {remedy}"
 
 
 def toml_text(document: Mapping[str, Any]) -> str:
@@ -34,7 +51,7 @@ def toml_text(document: Mapping[str, Any]) -> str:
 
 def write_toml(document: Mapping[str, Any], path: PathLike) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(toml_text(document), encoding="utf-8")
+        scratch.write_text(toml_text(document), encoding="utf-8", newline="\n")
 
 
 def _lines(table: Mapping[str, Any]) -> list[str]:

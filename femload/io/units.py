@@ -1,8 +1,8 @@
 """Units as engineers write them, converted to SI."""
 
 import re
+from fractions import Fraction
 from functools import cache
-from typing import Any
 
 from femload.errors import InputError, suggestion
 
@@ -36,69 +36,31 @@ SI = {
     "voltage": "V",
 }
 
-# A closed vocabulary in lower case. pint's own reads Nm as a yarn count, g as a gram and KN as nothing.
-# Temperatures are differences. "ton" is left out: it has three values.
+# A closed vocabulary in lower case: a general one reads Nm as a yarn count, g as a gram and KN as nothing.
+# Each line is a unit's names, and its size in other units. Temperatures are differences. "ton" has three values.
+_BASES = ("m", "s", "kg", "k", "v")
 _DEFINITIONS = """
-m = [length] = _ = metre = meter = metres = meters
-s = [time] = _ = sec
-kg = [mass]
-k = [temperature] = _ = degc = c
-v = [voltage] = _ = volt = volts
-mm = 1e-3 m = _ = millimetre = millimeter = millimetres = millimeters
-cm = 1e-2 m
-dm = 1e-1 m
-km = 1e3 m
-um = 1e-6 m = _ = micron
-inch = 0.0254 m = _ = inches
-ft = 12 inch = _ = foot = feet
-ms = 1e-3 s
-us = 1e-6 s
-hz = 1 / s
-khz = 1e3 hz
-g = 9.80665 m / s ** 2
-mg = 1e-3 g
-t = 1e3 kg = _ = tonne
-lbm = 0.45359237 kg
-n = kg * m / s ** 2 = _ = newton = newtons
-dan = 10 n
-kn = 1e3 n
-meganewton = 1e6 n
-millinewton = 1e-3 n
-kgf = kg * g
-tf = t * g
-lbf = lbm * g
-kip = 1e3 lbf = _ = kips
-nm = n * m
-nmm = n * mm
-knm = kn * m
-kncm = kn * cm
-kipft = kip * ft
-kipin = kip * inch
-pa = n / m ** 2
-kpa = 1e3 pa
-mpa = 1e6 pa
-gpa = 1e9 pa
-psi = lbf / inch ** 2
-ksi = 1e3 psi
-psf = lbf / ft ** 2
-ksf = 1e3 psf
-plf = lbf / ft
-klf = kip / ft
-pcf = lbm / ft ** 3
-degf = k * 5 / 9 = _ = f
-mv = 1e-3 v
-rad = m / m = _ = radian = radians
-mrad = 1e-3 rad
-urad = 1e-6 rad
-deg = 0.017453292519943295 rad = _ = degree = degrees
-arcmin = deg / 60
-arcsec = deg / 3600
-gon = 0.9 deg
-mgon = 1e-3 gon
-strain = m / m
-microstrain = 1e-6 strain = _ = ustrain = ue = ppm
-percent = 1e-2 strain
+metre meter metres meters = 1 m; mm millimetre millimeter millimetres millimeters = 1e-3 m
+cm = 1e-2 m; dm = 1e-1 m; km = 1e3 m; um micron = 1e-6 m; inch inches = 0.0254 m; ft foot feet = 12 inch
+sec = 1 s; ms = 1e-3 s; us = 1e-6 s; hz = 1 1/s; khz = 1e3 hz
+g = 9.80665 m/s^2; mg = 1e-3 g
+t tonne = 1e3 kg; lbm = 0.45359237 kg; pcf = 1 lbm/ft^3
+n newton newtons = 1 kg*m/s^2; dan = 10 n; kn = 1e3 n; meganewton = 1e6 n; millinewton = 1e-3 n
+kgf = 1 kg*g; tf = 1 t*g; lbf = 1 lbm*g; kip kips = 1e3 lbf
+nm = 1 n*m; nmm = 1 n*mm; knm = 1 kn*m; kncm = 1 kn*cm; kipft = 1 kip*ft; kipin = 1 kip*inch
+pa = 1 n/m^2; kpa = 1e3 pa; mpa = 1e6 pa; gpa = 1e9 pa
+psi = 1 lbf/inch^2; ksi = 1e3 psi; psf = 1 lbf/ft^2; ksf = 1e3 psf; plf = 1 lbf/ft; klf = 1 kip/ft
+degc c = 1 k; degf f = 5/9 k
+volt volts = 1 v; mv = 1e-3 v
+rad radian radians = 1 1; mrad = 1e-3 rad; urad = 1e-6 rad; deg degree degrees = 0.017453292519943295 rad
+arcmin = 1/60 deg; arcsec = 1/3600 deg; gon = 0.9 deg; mgon = 1e-3 gon
+strain = 1 1; microstrain ustrain ue ppm = 1e-6 strain; percent = 1e-2 strain
 """
+_DERIVED = {
+    name: (size, unit)
+    for names, size, unit in re.findall(r"([a-z ]+) = (\S+) ([^;\n]+)", _DEFINITIONS)
+    for name in names.split()
+}
 _SPELLINGS = str.maketrans(
     {"µ": "u", "μ": "u", "ε": "e", "²": "2", "³": "3", "⁴": "4", "⁶": "6", "°": "deg", "%": "percent", "·": "*"}
     | {"⋅": "*", "×": "*", ".": "*", "-": "*", '"': "in", "'": "ft", "_": " "}
@@ -109,11 +71,19 @@ _FEET_AND_INCHES = re.compile(r"""([-+]?)(\d+) ?(?:['′’]|ft) ?-? ?(\d+\.?\d*
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
 
 
-@cache
-def _registry() -> Any:
-    import pint
-
-    return pint.UnitRegistry(_DEFINITIONS.strip().splitlines())
+def _reduced(expression: str) -> tuple[Fraction, list[int]]:
+    """An expression's exact size in SI, and its power of each base unit."""
+    size, powers = Fraction(1), [0] * len(_BASES)
+    for operator, word, digit in re.findall(r"(/?)([a-z]+)\^?(\d?)", expression):
+        power = int(digit or 1) * (-1 if operator else 1)
+        if word in _BASES:
+            powers[_BASES.index(word)] += power
+            continue
+        multiple, unit = _DERIVED[word]
+        own_size, own_powers = _reduced(unit)
+        size *= (Fraction(multiple) * own_size) ** power
+        powers = [total + power * own for total, own in zip(powers, own_powers, strict=True)]
+    return size, powers
 
 
 def _expression(unit: str, dimension: str) -> str:
@@ -128,17 +98,16 @@ def _expression(unit: str, dimension: str) -> str:
 @cache
 def factor(unit: str, dimension: str) -> float:
     """The SI value of one `unit` of a quantity named in SI."""
-    registry, expression = _registry(), _expression(unit, dimension)
-    if not _UNIT.fullmatch(expression):
-        raise InputError(f"'{unit}' is not a unit; write it like '{SI[dimension]}'")
-    known = re.findall(r"[a-z]{1,}", _DEFINITIONS)
+    expression, known = _expression(unit[:80], dimension), [*_BASES, *_DERIVED]
+    if len(unit) > 80 or not _UNIT.fullmatch(expression):
+        raise InputError(f"'{unit[:80]}' is not a unit; write it like '{SI[dimension]}'")
     for word in re.findall("[a-z]+", expression):
-        if word not in known or word not in registry:
+        if word not in known:
             raise InputError(f"'{unit}' is not a unit that femload knows; {suggestion(word, known)}")
-    ratio = (registry(expression) / registry(_expression(SI[dimension], dimension))).to_root_units()
-    if not ratio.dimensionless:
+    size, powers = _reduced(expression)
+    if powers != _reduced(_expression(SI[dimension], dimension))[1]:
         raise InputError(f"'{unit}' is not a unit of {dimension}; use one like '{SI[dimension]}'")
-    return float(ratio.magnitude)
+    return float(size)
 
 
 def split_quantity(text: str) -> tuple[float, str]:

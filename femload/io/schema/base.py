@@ -4,7 +4,16 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import core_schema
 
 from femload.errors import InputError
 from femload.io.units import SI, factor, split_quantity
@@ -104,6 +113,15 @@ class Table(BaseModel):
     """A table of the schema. Its keys may be in any letter case; an unknown one is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+        """A table within another builds its validator on first use: most files have few of the tables."""
+        if handler.field_name is None:
+            return handler(source)
+        return core_schema.with_info_plain_validator_function(
+            lambda data, info: cls.__pydantic_validator__.validate_python(data, context=info.context)
+        )
 
     @classmethod
     def keys(cls) -> list[str]:

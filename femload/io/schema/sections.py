@@ -180,7 +180,7 @@ def find_material(name: str, table: Mapping[str, MaterialTable], shape: Shape | 
     if name not in table and not catalogue_material(name):
         raise InputError(f"there is no material '{name}'; {suggestion(name, [*table, *GRADES])}")
     try:
-        return table.get(name, MaterialTable()).build(name, shape)
+        return table.get(name, MaterialTable.model_construct()).build(name, shape)
     except InputError as error:
         raise (ModelError([Problem(("materials", name), str(error))]) if name in table else error) from None
 
@@ -190,7 +190,7 @@ def find_section(
 ) -> Section:
     """The entry of this name; or else the row of the user's `own` tables; or else the catalogue section."""
     rows = {"".join(key.casefold().split()): row for key, row in (own or {}).items()}
-    entry = table.get(name, SectionTable())
+    entry = table.get(name, SectionTable.model_construct())
     row = None if entry.shape or entry.A else rows.get("".join((entry.name or name).casefold().split()))
     if row:
         changes = {key: value for key, value in entry.given().items() if key != "name"}

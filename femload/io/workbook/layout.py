@@ -1,11 +1,12 @@
 """The sheets of a model's workbook and their columns, derived from the schema."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, Literal, get_args, get_origin
+
+import tomli
 
 from femload.io.schema.base import Measure, Name, Table
 from femload.io.schema.document import DocumentTable
@@ -56,7 +57,7 @@ class Page:
 @cache
 def guide() -> dict[str, dict[str, Any]]:
     """What the workbook says about each sheet and column."""
-    return tomllib.loads(files("femload.io.workbook").joinpath("guide.toml").read_text("utf-8"))
+    return tomli.loads(files("femload.io.workbook").joinpath("guide.toml").read_text("utf-8"))
 
 
 @cache

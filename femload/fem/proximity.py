@@ -1,0 +1,41 @@
+"""Which nodes are near each other, or near a member, found in time that follows the size of the frame."""
+
+from itertools import chain
+
+import numpy as np
+
+from femload.errors import ModelError, Problem
+from femload.fem.arrays import Floats, Ints, ranges
+
+_FEW = 100_000  # pairs that are compared sooner than a k-d tree is imported
+MAX_NEAR_PAIRS = 20_000_000
+_SAMPLED = 500
+
+
+def near_points(places: Floats, centres: Floats, radii: Floats) -> tuple[Ints, Ints]:
+    """Each centre, in order, with each place that is within its radius."""
+    if len(places) * len(centres) <= _FEW:
+        centre, place = np.nonzero(np.linalg.norm(centres[:, None] - places, axis=2) <= radii[:, None])
+        return centre, place
+    from scipy.spatial import KDTree
+
+    tree, some = KDTree(places), slice(None, None, 1 + len(centres) // _SAMPLED)
+    if tree.query_ball_point(centres[some], radii[some], return_length=True).mean() * len(centres) > MAX_NEAR_PAIRS:
+        remedy = "thousands of nodes or members crowd one place; check the coordinates and their unit"
+        raise ModelError([Problem(("nodes",), remedy)])
+    found = tree.query_ball_point(centres, radii)
+    return np.repeat(np.arange(len(centres)), list(map(len, found))), np.fromiter(chain.from_iterable(found), np.intp)
+
+
+def near_lines(places: Floats, origin: Floats, span: Floats, reach: float) -> tuple[Ints, Ints]:
+    """Each line, in order, with every place within reach of it, and a few that are farther.
+
+    A long line is searched piece by piece: one sphere round a full-height column would hold much of the frame.
+    """
+    length = np.linalg.norm(span, axis=1)
+    pieces = np.ceil(length * len(places) / length.sum()).astype(np.intp)
+    line, step = ranges(np.zeros_like(pieces), pieces)
+    centres = origin[line] + span[line] * ((step + 0.5) / pieces[line])[:, None]
+    piece, place = near_points(places, centres, (length / pieces / 2)[line] + reach)
+    pairs = np.sort(line[piece] * len(places) + place)
+    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(places))
