@@ -13,21 +13,24 @@ _GROUPING = "' ’\u00a0\u202f\u2009"
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(rf"[-+]?[1-9]\d{{0,2}}([.,{_GROUPING}])\d{{3}}(?:\1\d{{3}})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a little over one, or over a thousand
-_SIGNS = str.maketrans("−–", "--")
+_NUMBER = re.compile(f"{_PLAIN.pattern}|{_GROUPED.pattern}")
+
+
+def _with_hyphens(text: str) -> str:
+    return text.replace("−", "-").replace("–", "-")
 
 
 def looks_numeric(text: str) -> bool:
-    text = text.strip().translate(_SIGNS)
-    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+    return bool(_NUMBER.fullmatch(_with_hyphens(text.strip())))
 
 
 def decimal_marks(texts: Iterable[str], separator: str = "") -> str:
     """The decimal marks that these texts show beyond doubt: "", ".", "," or both."""
     marks, doubtful = set(), set()
     for text in texts:
-        if ("," in text or "." in text) and looks_numeric(text):
-            mark = max(",.", key=text.rfind)
-            if _EITHER.fullmatch(text.translate(_SIGNS)):
+        if ("," in text or ("." in text and "." not in marks)) and looks_numeric(text):
+            mark = "," if text.rfind(",") > text.rfind(".") else "."
+            if _EITHER.fullmatch(_with_hyphens(text)):
                 doubtful.add(mark)
             elif text.count(mark) == 1:
                 marks.add(mark)
@@ -39,7 +42,7 @@ def decimal_marks(texts: Iterable[str], separator: str = "") -> str:
 
 def parse_number(text: str, decimals: str = "") -> float:
     """The number in a text. `decimals` are the marks seen in the rest of its table, and settle what 1,234 means."""
-    plain = text.translate(_SIGNS)
+    plain = _with_hyphens(text)
     if _EITHER.fullmatch(plain):
         mark = plain[-4]
         if decimals != mark and ("," in decimals or mark == ","):
@@ -72,7 +75,7 @@ class Unreadable:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make
 class Cell:
     """One cell. `row` counts from 1, as a spreadsheet shows it; `column` from 0. Texts have no stray spaces."""
 
@@ -111,6 +114,8 @@ class Cell:
     @property
     def text(self) -> str:
         """The cell as a name or word: 12.0 is "12", and a blank is ""."""
+        if isinstance(self.content, str):
+            return self.content
         value = self.value
         if isinstance(value, float):
             return f"{value:.15g}"
@@ -137,7 +142,7 @@ class Cell:
             raise self.error(str(error)) from None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     """One row. Any column may be asked for: those past its end, and None, are blank."""
 
@@ -148,6 +153,11 @@ class Row:
     def __getitem__(self, column: int | None) -> Cell:
         column = len(self.contents) if column is None else column
         return Cell(self.contents[column] if column < len(self.contents) else None, self.origin, self.number, column)
+
+    def pick(self, columns: Iterable[int]) -> tuple[object, ...]:
+        """What these columns hold, by which rows that say the same are known."""
+        contents = self.contents
+        return tuple([contents[column] if column < len(contents) else None for column in columns])
 
     def __iter__(self) -> Iterator[Cell]:
         return (self[column] for column in range(len(self.contents)))

@@ -1,5 +1,6 @@
 """Results for other programs: a solution for ParaView, and identified loads for another solver."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,17 +9,20 @@ import numpy as np
 from femload.errors import InputError
 from femload.fem.statics import INTERNAL_FORCES, Solution
 from femload.io.display import Display
-from femload.io.files import PathLike, protect_inputs, replacing
+from femload.io.files import PathLike, protect_inputs, protect_others, read_text, replacing
 from femload.io.importers.entries import load_entry
-from femload.io.tables import write_table
-from femload.io.toml import inline
+from femload.io.tables import read_sheets, write_table
+from femload.io.toml import inline, read_toml
 from femload.io.units import factor
 from femload.model.actions import DIMENSIONS, Action
 from femload.static.finding import Estimate, Explanation, Finding
 
 _SEGMENTS = 8  # to an element
 _LEAST_PROBABILITY = 0.01
+_REACTION = "reaction moment [N m]"
 _PLACES = ("at", "from", "to")
+_LEAD = ("verdict", "explanation", "probability")
+_TOML_TITLE = "# Survey "
 _VERDICTS = {
     "identified": "one explanation fits the readings",
     "ambiguous": "several explanations fit the readings; each is a load case by itself, so never add them",
@@ -27,12 +31,19 @@ _VERDICTS = {
 }
 
 
+def check_vtu_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a path that `write_vtu` would refuse. Call it before the work."""
+    if Path(path).suffix.lower() != ".vtu":
+        raise InputError(f"{path}: results for ParaView are written as VTU; end the name with .vtu")
+    protect_inputs([path], inputs)
+    protect_others(path, "a result from femload solve", lambda old: f'"{_REACTION}"'.encode() in old.read_bytes())
+
+
 def write_vtu(solution: Solution, path: PathLike) -> None:
     """Displacements, internal forces and reactions, in SI. Members are numbered from 1 in the model's order."""
     import meshio
 
-    if Path(path).suffix.lower() != ".vtu":
-        raise InputError(f"{path}: results for ParaView are written as VTU; end the name with .vtu")
+    check_vtu_output(path)
     response, supports = solution.response, list(solution.model.supports)
     mesh, shares = response.frame.mesh, np.linspace(0, 1, _SEGMENTS + 1)
     weights = np.column_stack([1 - shares, shares])
@@ -52,7 +63,7 @@ def write_vtu(solution: Solution, path: PathLike) -> None:
             "displacement [m]": movements[:, :3],
             "rotation [rad]": movements[:, 3:],
             "reaction force [N]": reactions[:, :3],
-            "reaction moment [N m]": reactions[:, 3:],
+            _REACTION: reactions[:, 3:],
             **{f"{name} [{'N' if i < 3 else 'N m'}]": forces[:, i] for i, name in enumerate(INTERNAL_FORCES)},
         },
         cell_data={"member": [member[starts] + 1, np.zeros(len(supports), member.dtype)]},
@@ -61,17 +72,35 @@ def write_vtu(solution: Solution, path: PathLike) -> None:
         meshio.vtu.write(str(scratch), result)
 
 
-def write_loads(finding: Finding, path: PathLike) -> None:
-    """The identified loads, unfactored: a .csv or .xlsx table for another solver, or .toml lines for a model."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".csv", ".xlsx", ".toml"):
+def check_loads_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a path that `write_loads` would refuse. Call it before the work."""
+    protect_inputs([path], inputs)
+    _check_loads_name(Path(path))
+
+
+def _check_loads_name(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx", ".toml"):
         raise InputError(f"{path}: loads are written as .csv, .xlsx or .toml; end the name with one of those")
-    protect_inputs([path], filter(None, [finding.model.source]))
-    if suffix != ".toml":
-        return write_table(path, _table(finding), "Loads")
-    with replacing(path) as scratch:
-        scratch.write_text(_toml(finding), encoding="utf-8")
-    return None
+    protect_others(path, "a list of loads from femload identify", _holds_loads)
+
+
+def _holds_loads(path: Path) -> bool:
+    if path.suffix.lower() == ".toml":
+        return read_text(path).startswith(_TOML_TITLE) and read_toml(path).keys() == {"loads"}
+    return all(sheet.rows and sheet.rows[0].contents[:3] == _LEAD for sheet in read_sheets(path))
+
+
+def write_loads(finding: Finding, path: PathLike) -> None:
+    """The identified loads, unfactored: a .csv or .xlsx table for another solver, or .toml lines for a model.
+
+    It replaces an earlier list of loads, and no other file.
+    """
+    _check_loads_name(Path(path))
+    if Path(path).suffix.lower() == ".toml":
+        with replacing(path) as scratch:
+            scratch.write_text(_toml(finding), encoding="utf-8", newline="\n")
+    else:
+        write_table(path, _table(finding), "Loads")
 
 
 def _offered(finding: Finding) -> list[Explanation]:
@@ -96,7 +125,7 @@ def _table(finding: Finding) -> list[list[object]]:
         return float(f"{value * display.scale(dimension):.6g}")
 
     keys = ("kind", "node", "member", *_PLACES, "direction", "axes", "value", "value_end")
-    header = ["verdict", "explanation", "probability", *(f"{k} [{length}]" if k in _PLACES else k for k in keys)]
+    header = [*_LEAD, *(f"{k} [{length}]" if k in _PLACES else k for k in keys)]
     header += ["unit", "95% low", "95% high", *(f"{axis} [{length}]" for axis in "xyz"), "in words"]
     rows: list[list[object]] = []
     for rank, explanation in enumerate(_offered(finding), 1):
@@ -123,7 +152,7 @@ def _toml(finding: Finding) -> str:
         unit = display.unit(dimension)
         return f"{value / factor(unit, dimension):.6g} {unit}"
 
-    lines = [f"# Survey {inline(finding.survey.name)}: {_VERDICTS[finding.verdict]}.", "loads = ["]
+    lines = [f"{_TOML_TITLE}{inline(finding.survey.name)}: {_VERDICTS[finding.verdict]}.", "loads = ["]
     for rank, explanation in enumerate(_offered(finding), 1):
         chance = "" if explanation.probability is None else f", probability {explanation.probability:.0%}"
         lines.append(f"  # Explanation {rank}{chance}")

@@ -32,6 +32,7 @@ class Column:
         return fold(self.label)
 
 
+@lru_cache(maxsize=10_000)
 def fold(name: str) -> str:
     """A name in lower case, with its words joined by underscores."""
     return "_".join(re.findall(r"[^\W_]+", name.casefold()))
@@ -39,11 +40,11 @@ def fold(name: str) -> str:
 
 def dimension_of(unit: str, dimensions: Collection[str]) -> str | None:
     """The first of these dimensions that the unit measures."""
-    return next((dimension for dimension in dimensions if _measures(unit, dimension)), None)
+    return next((dimension for dimension in dimensions if measures(unit, dimension)), None)
 
 
 @lru_cache(maxsize=10_000)
-def _measures(unit: str, dimension: str) -> bool:
+def measures(unit: str, dimension: str) -> bool:
     if len(unit) > 30 or not re.search(r"[^\W\d]|[%°\"']", unit):
         return False
     if dimension in _OTHER_RATIOS and re.search(_OTHER_RATIOS[dimension], unit.lower()):
@@ -60,7 +61,12 @@ def split_header(text: str, dimensions: Collection[str] = ()) -> tuple[str, str 
 
     Square brackets always hold a unit. The other spellings do only if it is a unit of one of the `dimensions`.
     """
-    text = " ".join(text[:200].lstrip("#").split())
+    return _split(text[:200], tuple(dimensions))
+
+
+@lru_cache(maxsize=10_000)
+def _split(text: str, dimensions: tuple[str, ...]) -> tuple[str, str | None]:
+    text = " ".join(text.lstrip("#").split())
     round_brackets = _PARENTHESES.fullmatch(text)
     if match := _BRACKETED.fullmatch(text) or (
         round_brackets if round_brackets and dimension_of(round_brackets[2], dimensions) else None

@@ -23,7 +23,7 @@ from femload.io.headers import Column, fold, split_header, unit_in
 
 __all__ = ["Cell", "Column", "Row", "Sheet", "Table", "put", "read_sheet", "read_sheets", "write_csv", "write_table"]
 
-MAX_TEXT_BYTES = 50_000_000
+MAX_TEXT_BYTES = 100_000_000
 MAX_TITLE_ROWS = 200
 MAX_COLUMNS = 16_384  # as in Excel
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -117,7 +117,7 @@ def read_sheet(path: PathLike, name: str | None = None) -> Sheet:
 
 
 def sheet_of_text(text: str, path: Path, separator: str | None = None, first_line: int = 1) -> Sheet:
-    separator = separator or find_separator(text[:100_000].splitlines())
+    separator = separator or find_separator(text[:100_000].splitlines()[: 2 * MAX_TITLE_ROWS])
     if text.count(separator) > MAX_CELLS:
         raise InputError(f"{path}: this is past the limit of {MAX_CELLS:,} cells; split the file")
     if separator == " ":

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from femload.errors import InputError
 from femload.fem.arrays import Bools, Floats
+from femload.io.surveys.kinds import COORDINATES
 from femload.io.surveys.observations import Observation
 from femload.io.surveys.places import BENCHMARK
-from femload.io.surveys.registration import Placement, Registration
+from femload.io.surveys.registration import Placement, registration
 from femload.model.structure import Model
+from femload.phrases import listing
 
 _AXES = ("ux", "uy", "uz")
-Pair = tuple[
-    Observation, Observation
-]  # a first coordinate and its change since, whose sigma is zero if it was not read again
+_KINDS = [COORDINATES[axis] for axis in "xyz"]
+# A first coordinate and its change since, whose sigma is zero if it was not read again.
+Pair = tuple[Observation, Observation]
 
 
 def movements_of(pairs: Sequence[Pair], model: Model, notes: list[str]) -> list[Observation]:
@@ -36,8 +37,8 @@ def movements_of(pairs: Sequence[Pair], model: Model, notes: list[str]) -> list[
     moved = _in_one_grid(site, moved, fixed, float(sigma[:, :2].max()), notes)
     try:
         known = {row: change.place for row, change in enumerate(on_frame) if change.place}
-        match = Registration(model, [change.point for change in on_frame], site[~fixed], known)
-        places = iter(match.places())
+        match = registration(model, [change.point for change in on_frame], site[~fixed], known)
+        places = iter(match.places)
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
     if np.median(np.linalg.norm(moved - np.median(moved, axis=0), axis=1)) > match.tolerance:
@@ -52,12 +53,10 @@ def movements_of(pairs: Sequence[Pair], model: Model, notes: list[str]) -> list[
     )
     if model.plane and (abs(moved[:, 1] - np.median(moved[:, 1])) > 4 * sigma[:, 1] + 1e-9).any():
         notes.append("Points also moved out of the frame's plane, which a plane model cannot explain.")
-    placed = [change if change.place == BENCHMARK else replace(change, place=next(places)) for change in changes]
+    placed = [change if change.place == BENCHMARK else change._replace(place=next(places)) for change in changes]
     return [
-        replace(
-            change, kind=replace(change.kind, quantity=_AXES[axis]), value=float(value[axis]), sigma=float(error[axis])
-        )
-        for change, value, error in zip(placed, moved, sigma, strict=True)
+        change._replace(kind=_KINDS[axis], value=value[axis], sigma=error[axis])
+        for change, value, error in zip(placed, moved.tolist(), sigma.tolist(), strict=True)
         for axis in ((0, 2) if model.plane else (0, 1, 2))
         if error[axis]
     ]
@@ -74,7 +73,7 @@ def _whole_points(pairs: Sequence[Pair], model: Model, notes: list[str]) -> list
             f"{pairs[0][0].row.origin}: coordinates need the columns E, N and Z at both epochs; add the rest"
         )
     if partial := [next(iter(point.values()))[1].point for point in points.values() if point.keys() != given]:
-        notes.append(f"Left out for a missing coordinate: {', '.join(partial)}.")
+        notes.append(f"Left out for a missing coordinate: {listing(partial)}.")
     return [point for point in points.values() if point.keys() == given]
 
 

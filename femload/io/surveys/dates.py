@@ -3,8 +3,8 @@
 import datetime
 import re
 from collections.abc import Iterable
-
-from dateutil import parser
+from contextlib import suppress
+from functools import lru_cache
 
 from femload.errors import InputError
 from femload.model.survey import DateOrder
@@ -16,31 +16,49 @@ DATE = re.compile(
     r"(?:[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?)?(?!\d)",
     re.IGNORECASE,
 )
-_NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d{2,4}")
+_NUMERIC = re.compile(r"(?:[^\W\d]+\.?,? +)?(\d\d?)([-/.])(\d\d?)\2(\d{2,4})")  # perhaps after the day of the week
+_YEAR_FIRST = re.compile(r"\d{4}[-/._](\d\d?)[-/._]")
 _EXCEL_ZERO = datetime.datetime(1899, 12, 30)
 
 
 def order_of(texts: Iterable[str], stated: DateOrder | None) -> DateOrder | None:
     """The order stated or, failing that, shown by a day past the twelfth. Dates with full stops are day-first."""
     numeric = [match for text in texts if (match := _NUMERIC.match(text))]
+    firsts, lasts = ([int(match[part]) for match in numeric] for part in (1, 4))
+    if numeric and min(firsts) >= 20 and max(lasts) <= 31 and max(lasts) - min(lasts) > max(firsts) - min(firsts):
+        return stated  # 24-03-28 and 24-04-02 are more likely to start with their year
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in numeric)
     month_first = any(int(match[3]) > 12 for match in numeric)
     return stated or ("day-first" if day_first else "month-first" if month_first else None)
 
 
+def shows_order(text: str) -> bool:
+    """Whether other dates may be read by this one."""
+    return bool(_NUMERIC.match(text))
+
+
+@lru_cache(maxsize=10_000)
 def parse_date(text: str, order: DateOrder | None) -> datetime.datetime:
+    with suppress(ValueError):
+        if DATE.match(text):
+            return datetime.datetime.fromisoformat(text).replace(tzinfo=None)
+    from dateutil import parser
+
     if re.fullmatch(r"[2-6]\d{4}(?:\.\d+)?", text):  # a date that has lost its format in Excel
         return _EXCEL_ZERO + datetime.timedelta(seconds=round(float(text) * 86_400))
     numeric = _NUMERIC.match(text)
     if numeric and order is None and int(numeric[1]) != int(numeric[3]):
         raise InputError(
-            f'\'{text}\' may have its day or its month first; add dates = "day-first" or "month-first" to [survey]'
+            f"'{text[:60]}' may have its day or its month first; write it like 2024-03-28, or add "
+            'dates = "day-first" or "month-first" to [survey]'
         )
     try:
-        if not DATE.search(text):
+        if len(text) > 80 or not DATE.search(text):
             raise ValueError(text)
         date = parser.parse(text.replace("_", "-"), dayfirst=bool(numeric) and order == "day-first", ignoretz=True)
-    except (ValueError, OverflowError):
+        if (year_first := _YEAR_FIRST.match(text)) and date.month != int(year_first[1]):
+            raise ValueError(text)  # the parser swaps an impossible month with the day
+    except (ValueError, ArithmeticError):
         raise InputError(f"'{text[:60]}' is not a date; write it like 2024-03-28") from None
     if numeric and date.day != int(numeric[3 if order == "month-first" else 1]):
         raise InputError(f"'{text}' is not {order}, as the other dates are; write every date like 2024-03-28")

@@ -4,7 +4,6 @@ import datetime
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from femload.errors import InputError
 from femload.io.headers import fold
@@ -27,19 +26,28 @@ def visits(observations: Sequence[Observation], layout: Layout, model: Model, or
     paired = across and not any(isinstance(item.epoch, datetime.datetime) for item in observations)
     tests = grouped(observations, lambda item: item.date if paired else None)
     found = [visit for test in tests.values() for visit in _of_test(test, across, model, order)]
-    return sorted(found, key=lambda visit: visit.movements[0].date or datetime.datetime.min)
+    return sorted(found, key=lambda visit: visit.date or datetime.datetime.min)
 
 
 def _by_day(observations: Sequence[Observation]) -> list[Observation]:
     """Readings of one day are one survey, whatever their times, unless a point is read again that day."""
     together = []
     for day in grouped(observations, lambda item: item.date and item.date.date()).values():
-        times = {(item.point, item.place, item.kind.quantity, item.date) for item in day}
-        if day[0].date and len(times) == len({entry[:3] for entry in times}):
+        if len({item.date for item in day}) > 1 and not _read_again(day):
             first = min(item.date for item in day if item.date)
-            day = [replace(item, date=first, epoch=first if item.epoch == item.date else item.epoch) for item in day]
+            day = [
+                item
+                if item.date == first
+                else item._replace(date=first, epoch=first if item.epoch == item.date else item.epoch)
+                for item in day
+            ]
         together += day
     return together
+
+
+def _read_again(day: Sequence[Observation]) -> bool:
+    times = {(item.point, item.place, item.kind.quantity, item.date) for item in day}
+    return len(times) > len({entry[:3] for entry in times})
 
 
 def _of_test(observations: list[Observation], across: bool, model: Model, order: DateOrder | None) -> list[Visit]:
@@ -53,15 +61,21 @@ def _of_test(observations: list[Observation], across: bool, model: Model, order:
         raise undated[0].row.error("this reading has no date or epoch, while others have; give it one")
     if not later:
         raise InputError(f"{origin}: there are only the readings that are zero ({label(zero)}); add the later ones")
-    found = [
-        since(by_epoch[zero], by_epoch[epoch], undated, across, model)
-        if zero
-        else as_read(by_epoch[epoch] + undated, model)
-        for epoch in later
-    ]
-    if len(found) > 1 and not zero and not any(item.value for item in found[0].movements):
+    found = [_visit(by_epoch[zero] if zero else [], by_epoch[epoch], undated, across, model) for epoch in later]
+    if len(found) > 1 and not zero and not any(item.value for item in by_epoch[later[0]]):
         del found[0]  # a first row of zeros only marks the start
     return found
+
+
+def _visit(
+    zero: list[Observation], now: list[Observation], undated: list[Observation], across: bool, model: Model
+) -> Visit:
+    if not (faults := [fault for item in (*zero, *now, *undated) for fault in item.faults]):
+        try:
+            return since(zero, now, undated, across, model) if zero else as_read(now + undated, model)
+        except InputError as error:
+            faults = [str(error)]
+    return Visit(now[0].epoch, now[0].date, [], faults=faults)
 
 
 def _in_order(by_epoch: dict[Epoch, list[Observation]], before: str | None) -> list[Epoch]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property, lru_cache
+from typing import Any
 
 from femload.io.headers import Column, fold, split_header
 from femload.io.surveys.dates import DATE
@@ -57,7 +59,11 @@ class Layout:
     notes: Sequence[str]
 
     def index(self, role: str) -> int | None:
-        return self.roles[role].index if role in self.roles else None
+        return self.roles[role].cell.column if role in self.roles else None
+
+    @cached_property
+    def in_one_unit(self) -> bool:
+        return len({item.column.unit for item in self.measured}) == 1
 
 
 def stage_of(text: str) -> str | None:
@@ -76,16 +82,28 @@ def find_layout(sheet: Sheet, settings: SurveySettings) -> Layout:
         if found := _measures(column.label, settings, coordinates):
             measured.append(Measured(column, *found))
         elif sigma_of:
-            sigmas[sigma_of.quantity] = column
+            _claim(sigmas, sigma_of.quantity, column)
         elif role is None:
             unknown.append(column)
-        elif roles.setdefault(role, column) is not column and role not in ("text", "point"):
-            raise column.cell.error(f"'{column.label}' and '{roles[role].label}' say the same thing; keep one")
+        elif not (role in roles and role in ("text", "point")):
+            _claim(roles, role, column)
+    if "date" not in roles and "time" in roles and _holds_dates(table, roles["time"]):
+        roles["date"] = roles.pop("time")
     _check_columns(table, roles, measured, unknown)
     kept = _without_repeats([_as_coordinate(item) if coordinates else item for item in measured])
-    unused = unknown + [item.column for item in measured if item.column not in [other.column for other in kept]]
+    used = {item.column.index for item in kept}
+    unused = unknown + [item.column for item in measured if item.column.index not in used]
     listed = ", ".join(f"'{column.cell.text}'" for column in unused[:12])
     return Layout(table, roles, kept, sigmas, [f"Columns not used: {listed}."] if unused else [])
+
+
+def _claim(columns: dict[Any, Column], key: str | None, column: Column) -> None:
+    if columns.setdefault(key, column) is not column:
+        raise column.cell.error(f"'{column.label}' and '{columns[key].label}' say the same thing; keep one")
+
+
+def _holds_dates(table: Table, column: Column) -> bool:
+    return any(DATE.search(str(row[column.index].content)) for row in table.rows[:20])
 
 
 def _role(name: str) -> str | None:
@@ -112,6 +130,7 @@ def _northing(column: Column) -> Column:
     return Column(label, unit, column.cell) if unit and _parts(label)[0] == "n" else column
 
 
+@lru_cache(maxsize=10_000)
 def _parts(label: str) -> tuple[str, str | None]:
     """The word for what a header measures, and its epoch."""
     if date := DATE.search(label):

@@ -4,15 +4,13 @@ import datetime
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from statistics import median
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
 from femload.errors import InputError
 from femload.fem.mesh import local_axes
-from femload.io.surveys.coordinates import movements_of
 from femload.io.surveys.layout import BEFORE
 from femload.io.surveys.observations import Epoch, Observation
 from femload.io.surveys.places import BENCHMARK
@@ -25,11 +23,13 @@ K = TypeVar("K", bound=Hashable)
 
 @dataclass
 class Visit:
-    """The movements since zero at one epoch."""
+    """The movements since zero at one epoch, or the `faults` that leave it with none."""
 
     epoch: Epoch
+    date: datetime.datetime | None
     movements: list[Observation]
     notes: list[str] = field(default_factory=list)
+    faults: Sequence[str] = ()
 
 
 def grouped(observations: Iterable[Observation], key: Callable[[Observation], K]) -> dict[K, list[Observation]]:
@@ -66,9 +66,11 @@ def since(
     for item in undated:
         if item.kind.form == "level":
             raise item.row.error("this level has no earlier one; give both, or remove its column")
-        pairs.append((item, replace(item, value=0.0, sigma=0.0) if item.kind.absolute else item))
-    visit = Visit(now[0].epoch, [change for _, change in pairs if change.kind.form != "coordinate"])
+        pairs.append((item, item._replace(value=0.0, sigma=0.0) if item.kind.absolute else item))
+    visit = Visit(now[0].epoch, now[0].date, [change for _, change in pairs if change.kind.form != "coordinate"])
     if coordinates := [pair for pair in pairs if pair[1].kind.form == "coordinate"]:
+        from femload.io.surveys.coordinates import movements_of
+
         visit.movements += movements_of(coordinates, model, visit.notes)
     if not visit.movements:
         raise now[0].row.error("no point was read both before and after; check the names of the points")
@@ -84,7 +86,7 @@ def since(
 
 def _change(before: Observation, after: Observation) -> Observation:
     setup = " / ".join(dict.fromkeys(filter(None, (before.setup, after.setup)))) or None
-    return replace(after, value=after.value - before.value, sigma=math.hypot(before.sigma, after.sigma), setup=setup)
+    return after._replace(value=after.value - before.value, sigma=math.hypot(before.sigma, after.sigma), setup=setup)
 
 
 def as_read(now: Sequence[Observation], model: Model) -> Visit:
@@ -94,12 +96,12 @@ def as_read(now: Sequence[Observation], model: Model) -> Visit:
             f"{coordinate.row.origin}: a target's offset from its member cannot be told from a movement; give the "
             "coordinates at two epochs, or each point's departures from the drawing as 'dx', 'dy' and 'dz'"
         )
-    visit = Visit(now[0].epoch, [item for item in now if not item.kind.absolute])
+    visit = Visit(now[0].epoch, now[0].date, [item for item in now if not item.kind.absolute])
     levels = [item for item in now if item.kind.absolute and item.place != BENCHMARK]
     for setup in grouped(levels, lambda item: item.setup).values():
         departures = [item.value - _drawn_level(item.gauge, model) for item in setup]
-        datum = median(departures)
-        visit.movements += (replace(item, value=value - datum) for item, value in zip(setup, departures, strict=True))
+        datum = float(np.median(departures))
+        visit.movements += (item._replace(value=value - datum) for item, value in zip(setup, departures, strict=True))
     if levels:
         visit.notes.append("Levels were compared with the model's heights, from a datum that is left unknown.")
     if len(visit.movements) < len(now):

@@ -1,9 +1,11 @@
 """Every number in a survey, with its place and its epoch, before any is subtracted from another."""
 
 import datetime
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 from femload.errors import InputError, ModelError, Problem
 from femload.io.cells import Cell, Row
@@ -16,13 +18,17 @@ from femload.model.structure import Model
 from femload.model.survey import Gauge
 from femload.model.validation import gauge_problems
 
+T = TypeVar("T")
 Epoch = datetime.datetime | str | None
 _SETUPS = {"level": "levels", "coordinate": "total station"}
+_MOST_BAD_PLACES = 40  # more are not slips, and finding the nearest name to each is slow on a large frame
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
-    """One number, in SI and along the global axes. A coordinate may have no `place` yet, and is in site axes."""
+class Observation(NamedTuple):
+    """One number, in SI and along the global axes. A coordinate may have no `place` yet, and is in site axes.
+
+    One with `faults` has no value. It is kept so that they stop its own survey, and no other.
+    """
 
     point: str
     place: Gauge | None
@@ -33,93 +39,99 @@ class Observation:
     epoch: Epoch
     date: datetime.datetime | None
     row: Row
+    faults: tuple[str, ...] = ()
 
     @property
     def gauge(self) -> Gauge:
         assert self.place is not None
-        return replace(self.place, quantity=str(self.kind.quantity))
+        return _gauge(self.place, str(self.kind.quantity))
 
 
-class Faults:
-    """Gathers what is wrong with a file, so that it can all be mended at once."""
+@lru_cache(maxsize=20_000)
+def _gauge(place: Gauge, quantity: str) -> Gauge:
+    return Gauge(quantity, place.node, place.member, place.at, place.y, place.z)
 
-    def __init__(self) -> None:
-        self.messages: dict[str, None] = {}
 
-    def add(self, error: InputError) -> None:
-        self.messages[str(error)] = None
-
-    @contextmanager
-    def gathered(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.add(error)
-
-    def stop_if_any(self) -> None:
-        if self.messages:
-            raise InputError(str(ModelError([Problem((), message) for message in self.messages])))
+def together(messages: Iterable[str]) -> InputError:
+    """All that is wrong, so that it can be mended at once."""
+    return InputError(str(ModelError([Problem((), message) for message in dict.fromkeys(messages)])))
 
 
 class Observer:
-    """Reads the rows in order. A date, an epoch or a level's set-up holds until the next row that gives one."""
+    """Reads the rows in order. A date, an epoch or a level's set-up holds until the next row that gives one.
 
-    def __init__(self, layout: Layout, model: Model, faults: Faults) -> None:
-        self.layout, self.model, self.faults = layout, model, faults
-        self.places = Places(layout, model)
+    `faults` has every message, and `misdated` the cells of dates that could not be read, each with its message.
+    """
+
+    def __init__(self, layout: Layout, model: Model) -> None:
+        self.layout, self.model, self.places = layout, model, Places(layout, model)
         self.blanks: list[str] = []
+        self.faults: dict[str, None] = {}
+        self.misdated: list[tuple[Cell, str]] = []
         self._held: dict[str, Cell] = {}
+        self._holding = {r: c.index for r, c in layout.roles.items() if r in ("date", "time", "epoch", "setup")}
         self._names: dict[Gauge | None, str] = {}
-        texts = [str(row[layout.index(role)].content) for row in layout.table.rows for role in ("date", "epoch")]
+        # What a row's words say is worked out once, as rows repeat it by the thousand.
+        describing = (layout.roles.get("quantity"), layout.roles.get("unit"), layout.roles.get("sigma"))
+        self._describing = [column.index for column in (*describing, *layout.sigmas.values()) if column]
+        self._instruments: dict[tuple[object, ...], tuple[Kind, float]] = {}
+        self._problems: dict[Gauge, list[Problem]] = {}
+        self._unplaced: dict[str, str] = {}
+        self._bad_places = 0
+        dated = [self._holding[role] for role in ("date", "epoch") if role in self._holding]
+        texts = {str(content) for row in layout.table.rows for content in row.pick(dated)}
         self.order = order_of([*texts, *(item.epoch or "" for item in layout.measured)], model.survey.dates)
 
-    def observations(self) -> list[Observation]:
-        found: list[Observation] = []
+    def observations(self) -> Iterator[Observation]:
         header = self.layout.table.header.contents
         for row in self.layout.table.rows:
-            with self.faults.gathered():
-                found += self._of_row(row) if row.contents != header else ()
-        return found
+            if row.contents != header:
+                yield from self._of_row(row)
+            if self._bad_places > _MOST_BAD_PLACES:
+                raise together(self.faults)
 
     def _of_row(self, row: Row) -> Iterator[Observation]:
-        for role in ("date", "time", "epoch", "setup"):
-            if not (cell := row[self.layout.index(role)]).blank:
+        for role, column in self._holding.items():
+            if not (cell := row[column]).blank:
                 self._held[role] = cell
         filled = [item for item in self.layout.measured if not lacks_value(row[item.column.index])]
-        point, place = self.places.cell(row, "point").text, None
-        try:
-            place = self.places.of(row)
-        except InputError:
-            if filled:
-                raise
+        misplaced: list[str] = []
+        point, place = _tried(misplaced, self.places.of, row) or (
+            str(row[self.layout.index("point")].content or ""),
+            None,
+        )
         if place and not point:
             point = self._names.setdefault(place, place.node or f"P{len(self._names) + 1}")
         if not filled and (place or len(row) > 1):
             self.blanks.append(point or f"row {row.number}")
         for item in filled:
-            if place is None and not (point and item.kind.form == "coordinate"):
-                raise self.places.unplaced(row)
-            if observation := self._observe(row, item, point, place):
-                yield observation
+            faults = [*misplaced]
+            if not (faults or place or (point and item.kind.form == "coordinate")):
+                faults.append(self._no_place(row, point))
+            kind, value, sigma, setup = (item.kind, None, None, None) if faults else self._read(row, item, faults)
+            if place and not faults:
+                faults += self._check(row, _gauge(place, "uz" if kind.form == "coordinate" else str(kind.quantity)))
+            self.faults |= dict.fromkeys(faults)
+            if when := self._when(item):
+                numbers = (math.nan, math.nan) if faults or value is None or sigma is None else (value, sigma)
+                yield Observation(point, place, kind, *numbers, setup, *when, row, tuple(faults))
 
-    def _observe(self, row: Row, item: Measured, point: str, place: Gauge | None) -> Observation | None:
-        settings, kind = self.model.survey, self._kind(row, item)
-        value = sigma = None
-        with self.faults.gathered():
-            value = value_of(row, item, kind, self.layout, settings)
-        with self.faults.gathered():
-            sigma = sigma_of(row, item, kind, self.layout, settings)
-        date = self._date()
-        epoch = self._epoch(item) or date
-        if value is None or sigma is None:
-            return None
-        date = epoch if isinstance(epoch, datetime.datetime) else date
-        observation = Observation(point, place, kind, value, sigma, self._setup(row, kind), epoch, date, row)
-        if place:
-            self._check(row, replace(place, quantity="uz") if kind.form == "coordinate" else observation.gauge)
-        return observation
+    def _read(self, row: Row, item: Measured, faults: list[str]) -> tuple[Kind, float | None, float | None, str | None]:
+        settings, key = self.model.survey, (item.column.index, *row.pick(self._describing))
+        if known := self._instruments.get(key):
+            kind, sigma = known
+        elif found := _tried(faults, self._kind, row, item, faults):
+            kind = found
+        else:
+            return item.kind, None, None, None
+        value = _tried(faults, value_of, row, item, kind, self.layout, settings)
+        if not known:
+            sigma = _tried(faults, sigma_of, row, item, kind, self.layout, settings) or math.nan
+            if not faults:
+                self._instruments[key] = kind, sigma
+        return kind, value, sigma, _tried(faults, self._setup, row, kind)
 
-    def _kind(self, row: Row, item: Measured) -> Kind:
+    def _kind(self, row: Row, item: Measured, faults: list[str]) -> Kind:
         kind, label, cell = item.kind, item.column.label, row[self.layout.index("quantity")]
         if not cell.blank and (kind.quantity is None or kind.signing == "stated"):
             label = cell.text
@@ -133,7 +145,7 @@ class Observer:
         try:
             return settled(kind, label, self.model.survey)
         except InputError as error:
-            self.faults.add(InputError(f"{row.origin}: {error}"))
+            faults.append(f"{row.origin}: {error}")
             # Go on as if it were stated, to find what else is not.
             return replace(kind, quantity="ry" if kind.quantity == "tilt" else "uz")
 
@@ -141,20 +153,24 @@ class Observer:
         if kind.absolute:
             return self._held["setup"].text if "setup" in self._held else _SETUPS[kind.form]
         default = self.model.survey.setup if kind.quantity in ("ux", "uy", "uz") else None
-        return self.places.cell(row, "setup").text or default
+        return ("setup" in self._held and self.places.cell(row, "setup").text) or default
 
-    def _date(self) -> datetime.datetime | None:
-        if "date" not in self._held:
+    def _when(self, item: Measured) -> tuple[Epoch, datetime.datetime | None] | None:
+        """A reading's epoch and date, or None if they cannot be read."""
+        date, epoch = None, None
+        try:
+            if cell := self._held.get("date"):
+                time = self._held.get("time")
+                date = self._parsed(f"{cell.text.removesuffix(' 00:00:00')} {time.text}" if time else cell.text, cell)
+            if cell := item.column.cell if item.epoch else self._held.get("epoch"):
+                label = item.epoch or cell.text
+                epoch = self._parsed(label, cell) if DATE.fullmatch(label) else stage_of(label) or label
+        except InputError as error:
+            assert cell is not None
+            self.faults[str(error)] = None
+            self.misdated.append((cell, str(error)))
             return None
-        cell, time = self._held["date"], self._held.get("time")
-        return self._parsed(f"{cell.text.removesuffix(' 00:00:00')} {time.text}" if time else cell.text, cell)
-
-    def _epoch(self, item: Measured) -> Epoch:
-        cell = item.column.cell if item.epoch else self._held.get("epoch")
-        if cell is None:
-            return None
-        label = item.epoch or cell.text
-        return self._parsed(label, cell) if DATE.fullmatch(label) else stage_of(label) or label
+        return epoch or date, epoch if isinstance(epoch, datetime.datetime) else date
 
     def _parsed(self, text: str, cell: Cell) -> datetime.datetime:
         try:
@@ -162,9 +178,26 @@ class Observer:
         except InputError as error:
             raise cell.error(str(error)) from None
 
-    def _check(self, row: Row, gauge: Gauge) -> None:
-        if replace(gauge, quantity="") == BENCHMARK and not gauge.quantity.startswith(("u", "r")):
-            raise row.error(f"a benchmark has no {gauge.quantity}; give the reading's place")
-        for problem in gauge_problems(self.model, (), gauge):
+    def _no_place(self, row: Row, point: str) -> str:
+        if point not in self._unplaced:
+            self._unplaced[point] = self.places.unplaced(point)
+            self._bad_places += 1
+        return f"{row.where}: {self._unplaced[point]}"
+
+    def _check(self, row: Row, gauge: Gauge) -> Iterator[str]:
+        if (problems := self._problems.get(gauge)) is None:
+            problems = self._problems[gauge] = list(gauge_problems(self.model, (), gauge))
+            if gauge == _gauge(BENCHMARK, gauge.quantity) and not gauge.quantity.startswith(("u", "r")):
+                problems[:] = [Problem((), f"a benchmark has no {gauge.quantity}; give the reading's place")]
+            self._bad_places += bool(problems)
+        for problem in problems:
             column = self.layout.index(str(problem.key[-1])) if problem.key else None
-            self.faults.add((row if column is None else row[column]).error(problem.message))
+            yield f"{(row if column is None else row[column]).where}: {problem.message}"
+
+
+def _tried(faults: list[str], step: Callable[..., T], *arguments: object) -> T | None:
+    try:
+        return step(*arguments)
+    except InputError as error:
+        faults.append(str(error))
+        return None

@@ -3,14 +3,16 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import accumulate
+from typing import Any
 
 from femload.errors import InputError, suggestion
 from femload.io.cells import Cell, Row
 from femload.io.headers import fold
 from femload.io.surveys.layout import Layout
+from femload.io.surveys.lookup import lookup
 from femload.io.surveys.values import amount, lacks_value
 from femload.model.structure import Model
 from femload.model.survey import Gauge
@@ -18,6 +20,7 @@ from femload.model.survey import Gauge
 # A place is a Gauge whose quantity is still to be given.
 BENCHMARK = Gauge("")
 _BENCHMARK = re.compile(r"(?:t?bm|bench_?mark|datum)(?:_?\d+|_\w+)?")
+_PLACING = ("point", "node", "member", "at", "y", "z")
 _MAX_OFFSET = 2.0  # metres: further from a member's axis is a slip of unit
 
 
@@ -29,33 +32,42 @@ class Places:
     """A row gives its own place, or has the name of a node, of a benchmark, or of a point that another row places."""
 
     def __init__(self, layout: Layout, model: Model) -> None:
-        self.layout, self.model = layout, model
-        self.benchmarks = {fold(name) for name in listed(model.survey.benchmarks)}
+        self.layout, self.model, self.lookup = layout, model, lookup(model)
+        self.benchmarks = {fold(name) for name in listed(model.survey.benchmarks)} - {""}
         self.placed: dict[str, set[Gauge]] = defaultdict(set)
+        self._columns = [column.index for role, column in layout.roles.items() if role in _PLACING]
+        self._stated_by: dict[tuple[object, ...], tuple[str, Gauge]] = {}
+        self._numbered_apart = False  # whether points have numbers of their own, which are not the nodes'
 
     def cell(self, row: Row, role: str) -> Cell:
         cell = row[self.layout.index(role)]
-        return row[None] if lacks_value(cell) and not str(cell.content).isalpha() else cell
+        return row[None] if not cell.blank and lacks_value(cell) and not str(cell.content).isalpha() else cell
 
-    def of(self, row: Row) -> Gauge | None:
-        """The row's place, or None if nothing tells it."""
+    def of(self, row: Row) -> tuple[str, Gauge | None]:
+        """The row's point, and its place, or None if nothing tells it."""
+        if known := self._stated_by.get(key := row.pick(self._columns)):
+            return known
         point = self.cell(row, "point").text
         if fold(point) in self.benchmarks:
-            return BENCHMARK
+            return point, BENCHMARK
         if place := self._stated(row):
             self.placed[point.casefold()].add(place)
-            return place
-        if point and len(earlier := self.placed[point.casefold()]) == 1:
+            self._numbered_apart |= point.isdecimal() and point in self.model.nodes and place.node != point
+            return self._stated_by.setdefault(key, (point, place))
+        place = self._by_name(point)
+        return point, place and self._with_offsets(place, row)
+
+    def _by_name(self, point: str) -> Gauge | None:
+        if point and (earlier := self.placed.get(point.casefold())) and len(earlier) == 1:
             return next(iter(earlier))
-        if (node := _spelled(point, self.model.nodes, self._nodes)) in self.model.nodes:
+        if (node := self.lookup.node(point)) in self.model.nodes and not (self._numbered_apart and point.isdecimal()):
             return Gauge("", node)
         return BENCHMARK if _BENCHMARK.fullmatch(fold(point)) and point not in self.model.members else None
 
-    def unplaced(self, row: Row) -> InputError:
-        point = self.cell(row, "point").text
-        if not point:
-            return row.error("this reading has no place; give its 'node', or its 'member' and 'at'")
-        return row.error(
+    def unplaced(self, point: str) -> str:
+        if not point or point in self.model.nodes:
+            return "this reading has no place; give its 'node', or its 'member' and 'at'"
+        return (
             f"point '{point}' has no place; give its 'node', or its 'member' and 'at'; name it after its node "
             f'({suggestion(point, self.model.nodes)}); or, if it is fixed, add benchmarks = "{point}" to [survey]'
         )
@@ -66,22 +78,26 @@ class Places:
             return BENCHMARK
         if node.blank and member.blank and at.blank:
             return None
-        name = _spelled(member.text, self.model.members, self._members) or None
+        name = self.lookup.member(member.text) or None
         distance = None if at.blank else self._length(at, "at")
         if name is None and node.blank and distance is not None:
             name, distance = self._along_run(distance)
-        y, z = (self._offset(self.cell(row, role), role, name) for role in "yz")
-        return Gauge("", _spelled(node.text, self.model.nodes, self._nodes) or None, name, distance, y, z)
+        return self._with_offsets(Gauge("", self.lookup.node(node.text) or None, name, distance), row)
+
+    def _with_offsets(self, place: Gauge, row: Row) -> Gauge:
+        cells = {role: self.cell(row, role) for role in "yz" if role in self.layout.roles}
+        given: dict[str, Any] = {r: self._offset(cell, r, place.member) for r, cell in cells.items() if not cell.blank}
+        return replace(place, **given) if given and place != BENCHMARK else place
 
     def _length(self, cell: Cell, role: str) -> float:
         """The plain form's own columns are in the model's unit; any other must state one."""
         column = self.layout.roles[role]
         unit = column.unit or (self.model.length_unit if column.name == role else None)
         missing = f"'{column.label}' has no unit; head it like '{column.label} [m]'"
-        return amount(cell, unit, "length", column.cell.error(missing))
+        return amount(cell, unit, "length", partial(column.cell.error, missing))
 
     def _offset(self, cell: Cell, role: str, member: str | None) -> float:
-        offset = 0.0 if cell.blank else self._length(cell, role)
+        offset = self._length(cell, role)
         reach = min(_MAX_OFFSET, self.model.length(member)) if member in self.model.members and member else _MAX_OFFSET
         if abs(offset) > reach:
             raise cell.error(f"{offset:g} m is too far from the member's axis; head the column like '{role} [mm]'")
@@ -89,16 +105,19 @@ class Places:
 
     def _along_run(self, distance: float) -> tuple[str, float]:
         """The place at a chainage, which starts at the free end of the first of the members that [survey] lists."""
-        starts = list(accumulate((self.model.length(name) for name, _ in self._run[:-1]), initial=0.0))
-        span = max(0, bisect_left(starts, distance) - 1)
-        (name, forwards), start = self._run[span], starts[span]
+        span = max(0, bisect_left(self._starts, distance) - 1)
+        (name, forwards), start = self._run[span], self._starts[span]
         length = self.model.length(name)
         return name, distance - start if forwards else start + length - distance
 
     @cached_property
+    def _starts(self) -> list[float]:
+        return list(accumulate((self.model.length(name) for name, _ in self._run[:-1]), initial=0.0))
+
+    @cached_property
     def _run(self) -> list[tuple[str, bool]]:
         members, origin = self.model.members, self.layout.table.header.origin
-        names = [_spelled(name, members, self._members) for name in listed(self.model.survey.member)]
+        names = [self.lookup.member(name) for name in listed(self.model.survey.member)]
         if not names and len(members) > 1:
             example = f'member = "{next(iter(members))}"'
             raise InputError(f"{origin}: the member is not stated; add a 'member' column, or {example} to [survey]")
@@ -115,23 +134,3 @@ class Places:
             run.append((name, node == first))
             node = last if node == first else first
         return run
-
-    @cached_property
-    def _nodes(self) -> dict[str, str]:
-        return _by_folded(self.model.nodes)
-
-    @cached_property
-    def _members(self) -> dict[str, str]:
-        return _by_folded(self.model.members)
-
-
-def _by_folded(names: Mapping[str, object]) -> dict[str, str]:
-    """Letter case counts only between names that differ in nothing else."""
-    folded: dict[str, str] = {}
-    for name in names:
-        folded[name.casefold()] = "" if name.casefold() in folded else name
-    return folded
-
-
-def _spelled(name: str, names: Mapping[str, object], folded: Mapping[str, str]) -> str:
-    return name if name in names else folded.get(name.casefold()) or name

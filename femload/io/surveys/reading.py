@@ -1,24 +1,25 @@
 """Survey files, in every form that engineers keep them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from femload.errors import InputError
+from femload.io.bulk import collector_paused
 from femload.io.files import PathLike
+from femload.io.surveys.dates import shows_order
 from femload.io.surveys.epochs import visits
 from femload.io.surveys.layout import find_layout
 from femload.io.surveys.movements import Visit, label
-from femload.io.surveys.observations import Faults, Observation, Observer
+from femload.io.surveys.observations import Observation, Observer, together
 from femload.io.surveys.places import BENCHMARK
+from femload.io.surveys.repeats import settle_repeats
 from femload.io.tables import read_sheet
 from femload.model.structure import Model
 from femload.model.survey import Reading, Survey
 from femload.phrases import listing
 
 SHEET = "Readings"
-MAX_ROWS = 100_000
-MAX_COLUMNS = 500
+MAX_NUMBERS = 2_000_000  # in one file: its rows times its columns of readings
 _NO_ZERO = (
     'the meaning of zero is not stated; add zero = "earlier-survey" to [survey] if the readings are changes since '
     'an earlier survey, or zero = "drawing" if they are departures from the drawn geometry'
@@ -37,44 +38,95 @@ def read_survey(path: PathLike, model: Model) -> Survey:
 
 
 def read_surveys(path: PathLike, model: Model) -> list[Survey]:
-    """Every survey in a CSV file or a workbook: one for each date or epoch, in order of time."""
-    sheet = read_sheet(path, SHEET)
-    if len(sheet.rows) > MAX_ROWS or max(map(len, sheet.rows)) > MAX_COLUMNS:
-        raise InputError(
-            f"{sheet.origin}: this is past the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS} columns; split it"
-        )
-    layout, faults, zero = find_layout(sheet, model.survey), Faults(), model.survey.zero
+    """Every survey in a CSV file or a workbook: one for each date or epoch, in order of time.
+
+    A fault at any date is an InputError. `read_each_survey` goes on to the other dates.
+    """
+    outcomes = [outcome for _, outcome in _read(path, model)]
+    if faults := [fault for outcome in outcomes if not isinstance(outcome, Survey) for fault in outcome]:
+        raise together(faults)
+    return [outcome for outcome in outcomes if isinstance(outcome, Survey)]
+
+
+def read_each_survey(paths: Iterable[PathLike], model: Model) -> Iterator[tuple[str, Survey | InputError]]:
+    """Every survey in these files, with its name. A file or a date that cannot be read gives an error in its place.
+
+    A bad cell costs its own date and no other, unless that date is the zero from which the others are measured.
+    """
+    for path in paths:
+        try:
+            outcomes = _read(path, model)
+        except InputError as error:
+            yield Path(path).name, error
+            continue
+        for name, outcome in outcomes:
+            if isinstance(outcome, Survey):
+                yield name, outcome
+            else:
+                yield name, InputError(f"{name} is left out: {together(outcome)}")
+
+
+@collector_paused()
+def _read(path: PathLike, model: Model) -> list[tuple[str, Survey | Sequence[str]]]:
+    """Each survey, or its faults. If none can be read, they are raised together."""
+    layout, file = find_layout(read_sheet(path, SHEET), model.survey), Path(path).name
+    origin, zero = layout.table.header.origin, model.survey.zero
+    if len(layout.table.rows) * len(layout.measured) > MAX_NUMBERS:
+        raise InputError(f"{origin}: this is past the limit of {MAX_NUMBERS:,} readings; split it by date")
+    observer = Observer(layout, model)
+    observations = list(observer.observations())
     if zero is None:
-        faults.add(InputError(f"{sheet.origin}: {_NO_ZERO}"))
-    observer = Observer(layout, model, faults)
-    observations = observer.observations()
-    faults.stop_if_any()
-    assert zero is not None
-    if not observations:
-        raise InputError(
-            f"{sheet.origin}: there are no readings; fill in the column '{layout.measured[0].column.label}'"
-        )
+        raise together([f"{origin}: {_NO_ZERO}", *observer.faults])
+    found = _visits(observations, observer)
     notes = [*layout.notes, *([f"No value, and left out: {listing(observer.blanks)}."] if observer.blanks else [])]
-    found = visits(observations, layout, model, observer.order)
-    told_apart = len({visit.movements[0].date for visit in found}) == len(found)
-    surveys = []
+    told_apart = len({visit.date for visit in found}) == len(found)
+    outcomes: list[tuple[str, Survey | Sequence[str]]] = []
     for visit in found:
-        date, movements = visit.movements[0].date, _with_datum(visit)
-        name = Path(path).name if told_apart else f"{Path(path).name} ({label(visit.epoch)})"
-        readings = tuple(Reading(item.point, item.gauge, item.value, item.sigma, item.setup) for item in movements)
+        name = (
+            file
+            if told_apart and not visit.faults
+            else f"{file} ({label(visit.date if told_apart and visit.date else visit.epoch)})"
+        )
+        movements = _with_datum(visit)
+        readings = tuple([Reading(item.point, item.gauge, item.value, item.sigma, item.setup) for item in movements])
         said = (*notes, *_sign_notes(movements), *visit.notes)
-        surveys.append(Survey(name, readings, zero, date, said, model.survey.positive))
-    return surveys
+        outcomes.append((name, visit.faults or Survey(name, readings, zero, visit.date, said, model.survey.positive)))
+    if observer.misdated:
+        outcomes.append((f"{file} (no date)", [message for _, message in observer.misdated]))
+    return outcomes
+
+
+def _visits(observations: Sequence[Observation], observer: Observer) -> list[Visit]:
+    layout, model = observer.layout, observer.model
+    # A date that cannot be read may be that of the zero, or the one that showed the order of day and month.
+    if observer.misdated and (
+        (not model.survey.before and any(item.kind.form != "change" for item in observations))
+        or (not model.survey.dates and any(shows_order(str(cell.content)) for cell, _ in observer.misdated))
+    ):
+        raise together(observer.faults)
+    try:
+        if not observations:
+            column = layout.measured[0].column
+            raise InputError(f"{column.cell.origin}: there are no readings; fill in the column '{column.label}'")
+        found = visits(observations, layout, model, observer.order)
+    except InputError as error:
+        raise together(observer.faults or [str(error)]) from None
+    for visit in found:
+        settle_repeats(visit)
+    if all(visit.faults for visit in found):
+        raise together([*observer.faults, *(fault for visit in found for fault in visit.faults)])
+    return found
 
 
 def _with_datum(visit: Visit) -> list[Observation]:
     """A benchmark is read to find the instrument's datum, so it shares a set-up with the readings that name none."""
     loose = [item for item in visit.movements if item.setup is None]
     quantities = {item.kind.quantity for item in loose if item.place == BENCHMARK}
-    if quantities:
-        visit.notes.append("Readings with no set-up were taken to share the benchmark's.")
+    if not quantities:
+        return visit.movements
+    visit.notes.append("Readings with no set-up were taken to share the benchmark's.")
     return [
-        replace(item, setup="benchmark") if item.setup is None and item.kind.quantity in quantities else item
+        item._replace(setup="benchmark") if item.setup is None and item.kind.quantity in quantities else item
         for item in visit.movements
     ]
 

@@ -1,16 +1,16 @@
 """Surveyed points matched to the frame. Instruments are levelled, so grids differ by a turn in plan and a shift."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from femload.errors import InputError
 from femload.fem.arrays import Floats
+from femload.io.surveys.lookup import lookup
 from femload.model.structure import Model
 from femload.model.survey import Gauge
 
@@ -42,52 +42,47 @@ class Placement:
         return self.turn(points) + self.shift
 
 
+def registration(model: Model, names: Sequence[str], site: Floats, known: Mapping[int, Gauge]) -> "Registration":
+    """Every date of a series has the same first coordinates, so the latest match is kept."""
+    kept, key = lookup(model).registrations, (tuple(names), site.tobytes(), tuple(known.items()))
+    if (match := kept.get(key)) is None:
+        kept.clear()
+        match = kept[key] = Registration(model, names, site, known)
+    return match
+
+
+def _drawn(model: Model, places: Iterable[Gauge]) -> Floats:
+    points = [model.position(p.member, p.at or 0.0) if p.member else model.nodes[str(p.node)] for p in places]
+    return np.array(points).reshape(-1, 3)
+
+
 class Registration:
-    """Finds the `placement` of a site grid on the model, and the place of every point. `known` places are by row."""
+    """Finds the `placement` of a site grid on the model, and the `places` of the points. `known` places are by row."""
 
     def __init__(self, model: Model, names: Sequence[str], site: Floats, known: Mapping[int, Gauge]) -> None:
-        self.model, self.names, self.site, self.known = model, names, site, known
-        self.nodes = np.array(list(model.nodes.values()))
-        self.tree = KDTree(self.nodes)
-        ends = np.array([[model.nodes[m.nodes[0]], model.nodes[m.nodes[-1]]] for m in model.members.values()])
-        self.starts, self.spans = ends[:, 0], ends[:, 1] - ends[:, 0]
-        self.lengths = np.linalg.norm(self.spans, axis=1)
-        self.tolerance = model.survey.tolerance or min(_TOLERANCE, 0.1 * float(np.median(self.lengths)))
+        self.names, self.site = names, site
+        self.outline = lookup(model).outline
+        self.nodes = self.outline.nodes
+        self.tolerance = model.survey.tolerance or min(_TOLERANCE, 0.1 * self.outline.typical_length)
         self.named = list(known)
-        self.drawn = np.array([self._drawn(place) for place in known.values()]).reshape(-1, 3)
+        self.drawn = _drawn(model, known.values())
         spread = np.ptp(self.drawn[:, :2], axis=0).max() if known else 0.0
         self.placement = self._by_names() if spread > 3 * self.tolerance else self._by_shape()
-
-    def places(self) -> list[Gauge]:
-        return [self.known.get(row) or self._place(row) for row in range(len(self.site))]
-
-    @property
-    def misfit(self) -> float:
-        """The furthest that any point lies from its place."""
-        drawn = np.array([self._drawn(place) for place in self.places()])
-        return float(np.linalg.norm(self.placement(self.site) - drawn, axis=1).max())
-
-    def _drawn(self, place: Gauge) -> Sequence[float]:
-        return self.model.position(place.member, place.at or 0.0) if place.member else self.model.nodes[str(place.node)]
-
-    def _nearest(self, point: Floats) -> tuple[int, float, float]:
-        """The nearest member, the distance along it, and the distance from it."""
-        shares = np.clip(np.einsum("ij,ij->i", point - self.starts, self.spans) / self.lengths**2, 0, 1)
-        distances = np.linalg.norm(self.starts + shares[:, None] * self.spans - point, axis=1)
-        member = int(distances.argmin())
-        return member, float(shares[member] * self.lengths[member]), float(distances[member])
+        self.places = [known.get(row) or self._place(row) for row in range(len(site))]
+        self.misfit = float(np.linalg.norm(self.placement(site) - _drawn(model, self.places), axis=1).max())
 
     def _place(self, row: int) -> Gauge:
-        member, at, distance = self._nearest(self.placement(self.site[row]))
+        outline = self.outline
+        member, at, distance = outline.nearest(self.placement(self.site[row]))
         if distance > self.tolerance:
             raise InputError(
                 f"point '{self.names[row]}' lies {distance:.2f} m from the nearest member; give its place, raise "
                 f'tolerance in [survey], or, if it is fixed ground, add benchmarks = "{self.names[row]}" there'
             )
-        gap, node = self.tree.query(self.starts[member] + self.spans[member] * at / self.lengths[member])
+        gap, node = outline.tree.query(outline.starts[member] + outline.spans[member] * at / outline.lengths[member])
         if gap <= self.tolerance / 3:
-            return Gauge("", list(self.model.nodes)[node])
-        return Gauge("", member=list(self.model.members)[member], at=at)
+            return Gauge("", outline.node_names[node])
+        return Gauge("", member=outline.member_names[member], at=at)
 
     def _named_misfits(self, placement: Placement) -> Floats:
         return np.linalg.norm(placement(self.site[self.named]) - self.drawn, axis=1)
@@ -107,7 +102,7 @@ class Registration:
         """The only placement that puts every point on the frame, three or more of them at nodes."""
         found: Placement | None = None
         for trial in self._trials():
-            gaps, nodes = self.tree.query(trial(self.site))
+            gaps, nodes = self.outline.tree.query(trial(self.site))
             if np.count_nonzero(near := gaps <= 2 * self.tolerance) < 3:
                 continue
             placement = Placement.fitting(self.site[near], self.nodes[nodes[near]])
@@ -127,10 +122,10 @@ class Registration:
         return found
 
     def _slack(self, placement: Placement) -> float:
-        return sum(self._nearest(point)[2] ** 2 for point in placement(self.site))
+        return sum(self.outline.nearest(point)[2] ** 2 for point in placement(self.site))
 
     def _fits(self, placement: Placement) -> bool:
-        on_frame = (self._nearest(point)[2] <= self.tolerance for point in placement(self.site))
+        on_frame = (self.outline.nearest(point)[2] <= self.tolerance for point in placement(self.site))
         return bool((self._named_misfits(placement) <= self.tolerance).all()) and all(on_frame)
 
     def _trials(self) -> Iterator[Placement]:

@@ -1,16 +1,19 @@
 """A reading's value and accuracy, in SI."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from femload.errors import InputError
 from femload.io.cells import Cell, Row
-from femload.io.headers import dimension_of
+from femload.io.headers import measures
 from femload.io.surveys.kinds import Kind
 from femload.io.surveys.layout import Layout, Measured
 from femload.io.units import factor
 from femload.model.survey import DIMENSIONS, SurveySettings
 
 _NO_VALUE = ("-", "--", "–", "—", "n/a", "n.a.", "na", "nan", "null", "none")
+_FINEST = 1e-20  # in SI: the square of a smaller sigma is as good as zero
 _WITH_UNIT = re.compile(r"(?:±|\+/-)? *([-+−]?[\d.,]+(?:[eE][-+]?\d+)?) *([^\d.,].*)?")
 # For each dimension: its key in [survey], a unit and a likely accuracy.
 _EXAMPLES = {
@@ -26,19 +29,19 @@ def lacks_value(cell: Cell) -> bool:
     return cell.blank or (isinstance(cell.content, str) and cell.content.lower() in _NO_VALUE)
 
 
-def amount(cell: Cell, unit: str | None, dimension: str, no_unit: InputError) -> float:
+def amount(cell: Cell, unit: str | None, dimension: str, no_unit: Callable[[], InputError]) -> float:
     """The SI value of a cell in `unit`, unless it carries its own."""
     own = None if cell.numeric else _WITH_UNIT.fullmatch(cell.text[:80])
-    if own and (not own[2] or dimension_of(own[2], [dimension])):
+    if own and (not own[2] or measures(own[2], dimension)):
         cell, unit = Cell(own[1], cell.origin, cell.row, cell.column), own[2] or unit
     number = cell.number
     if abs(number) > 1e15:
         raise cell.error(f"{number:g} is too large to be a measurement; mend it")
     if unit is None:
-        raise no_unit.with_traceback(None)
-    if not dimension_of(unit, [dimension]):
+        raise no_unit()
+    if not measures(unit, dimension):
         example = _EXAMPLES[dimension][1] if dimension in _EXAMPLES else "m"
-        raise cell.error(f"'{unit}' is not a unit of {dimension} that femload knows; use one like '{example}'")
+        raise cell.error(f"'{unit[:60]}' is not a unit of {dimension} that femload knows; use one like '{example}'")
     return number * factor(unit, dimension)
 
 
@@ -46,7 +49,7 @@ def unit_of(row: Row, item: Measured, dimension: str, layout: Layout, settings: 
     """The unit in the header, in the row or, for a movement, in [survey]."""
     cell, headed = row[layout.index("unit")], item.column.unit
     if headed and not cell.blank:
-        both = dimension_of(headed, [dimension]), dimension_of(cell.text, [dimension])
+        both = measures(headed, dimension), measures(cell.text, dimension)
         if all(both) and factor(headed, dimension) != factor(cell.text, dimension):
             raise cell.error(f"the row says {cell.text} and the header {headed}; keep one")
         return headed if both[0] else cell.text
@@ -54,15 +57,17 @@ def unit_of(row: Row, item: Measured, dimension: str, layout: Layout, settings: 
 
 
 def value_of(row: Row, item: Measured, kind: Kind, layout: Layout, settings: SurveySettings) -> float:
-    dimension, label = DIMENSIONS[str(kind.quantity)], item.column.label
-    example = "m" if kind.absolute else _EXAMPLES[dimension][1]
-    default = f', or add unit = "{example}" to [survey]' if dimension == "displacement" else ""
-    missing = (
-        f"the unit of '{label}' is not stated; head it like '{label} [{example}]', fill in a 'unit' column{default}"
-    )
-    cell = row[item.column.index]
-    no_unit = (row if "unit" in layout.roles else item.column.cell).error(missing)
-    return kind.sign * amount(cell, unit_of(row, item, dimension, layout, settings), dimension, no_unit)
+    dimension = DIMENSIONS[str(kind.quantity)]
+
+    def no_unit() -> InputError:
+        label, example = item.column.label, "m" if kind.absolute else _EXAMPLES[dimension][1]
+        default = f', or add unit = "{example}" to [survey]' if dimension == "displacement" else ""
+        return (row if "unit" in layout.roles else item.column.cell).error(
+            f"the unit of '{label}' is not stated; head it like '{label} [{example}]', fill in a 'unit' column{default}"
+        )
+
+    unit = unit_of(row, item, dimension, layout, settings)
+    return kind.sign * amount(row[item.column.index], unit, dimension, no_unit)
 
 
 def sigma_of(row: Row, item: Measured, kind: Kind, layout: Layout, settings: SurveySettings) -> float:
@@ -72,15 +77,15 @@ def sigma_of(row: Row, item: Measured, kind: Kind, layout: Layout, settings: Sur
     own = layout.sigmas.get(item.kind.quantity) or layout.sigmas.get(kind.quantity)
     for column in filter(None, (own, layout.roles.get("sigma"))):
         cell = row[column.index]
-        if lacks_value(cell) or (column is not own and column.unit and not dimension_of(column.unit, [dimension])):
+        if lacks_value(cell) or (column is not own and column.unit and not measures(column.unit, dimension)):
             continue
         # A bare sigma is in its reading's unit, unless the row has several, or levels in metres read to millimetres.
-        alike = column is own or len({other.column.unit for other in layout.measured}) == 1
+        alike = column is own or layout.in_one_unit
         shared = alike and not (kind.absolute and "unit" not in layout.roles)
         unit = column.unit or (unit_of(row, item, dimension, layout, settings) if shared else None)
         missing = f"the unit of '{column.label}' is not stated; head it like '{column.label} [{example}]'"
-        sigma = amount(cell, unit, dimension, column.cell.error(missing))
-        if sigma <= 0:
+        sigma = amount(cell, unit, dimension, partial(column.cell.error, missing))
+        if sigma < _FINEST:
             raise cell.error("give a standard deviation above zero")
         return sigma
     if stated := getattr(settings, key):

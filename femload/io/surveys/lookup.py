@@ -1,0 +1,57 @@
+"""Tables of a model that its surveys are read against. Each is made when first needed, and once for all surveys."""
+
+import weakref
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from femload.model.structure import Model
+
+if TYPE_CHECKING:
+    from femload.io.surveys.outline import Outline
+
+
+class Lookup:
+    def __init__(self, model: Model) -> None:
+        self.nodes, self.members = model.nodes, model.members
+        self.registrations: dict[Hashable, Any] = {}
+
+    def node(self, name: str) -> str:
+        """The name as the model spells it, if it is a node's."""
+        return name if not name or name in self.nodes else self._nodes.get(name.casefold()) or name
+
+    def member(self, name: str) -> str:
+        return name if not name or name in self.members else self._members.get(name.casefold()) or name
+
+    @cached_property
+    def outline(self) -> "Outline":
+        from femload.io.surveys.outline import Outline  # loads scipy.spatial
+
+        return Outline(self.nodes, self.members)
+
+    @cached_property
+    def _nodes(self) -> Mapping[str, str]:
+        return _by_folded(self.nodes)
+
+    @cached_property
+    def _members(self) -> Mapping[str, str]:
+        return _by_folded(self.members)
+
+
+_OF_MODEL: dict[int, Lookup] = {}
+
+
+def lookup(model: Model) -> Lookup:
+    """Kept for as long as the model is. Models are told apart by identity: comparing two would read them whole."""
+    if id(model) not in _OF_MODEL:
+        _OF_MODEL[id(model)] = Lookup(model)
+        weakref.finalize(model, _OF_MODEL.pop, id(model), None)
+    return _OF_MODEL[id(model)]
+
+
+def _by_folded(names: Iterable[str]) -> dict[str, str]:
+    """Letter case counts only between names that differ in nothing else."""
+    folded: dict[str, str] = {}
+    for name in names:
+        folded[name.casefold()] = "" if name.casefold() in folded else name
+    return folded
