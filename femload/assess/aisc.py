@@ -71,7 +71,8 @@ def _lateral(demand: Demand, full: Floats, gamma: float) -> tuple[Formula, Float
     Lr = np.sqrt(torsion / 2 + np.sqrt(torsion**2 / 4 + warping))
     inelastic = gradient * left * (plastic - (plastic - 0.7 * first_yield) * (length - Lp) / (Lr - Lp))
     flanged = np.isin(steel.shape, ("I", "channel"))
-    by_f2 = np.select([length <= Lp, length <= Lr], [full, np.minimum(inelastic, critical)], critical)
+    short = np.where(diagram.unbraced.free, np.minimum(full, critical), full)  # Lp is for a length held at both ends
+    by_f2 = np.select([length <= Lp, length <= Lr], [short, np.minimum(inelastic, critical)], critical)
     ratio = first_yield / critical
     by_f10 = np.where(ratio <= 1, (1.92 - 1.17 * np.sqrt(ratio)) * first_yield, (0.92 - 0.17 / ratio) * critical)
     nominal = np.where(np.isinf(critical), full, np.minimum(np.where(flanged, by_f2, by_f10), full))

@@ -1,20 +1,21 @@
 """Whether a structure is safe under its known and identified loads together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from femload.assess import wording
 from femload.assess.checker import AMPLIFY_BELOW, LINEAR_FROM
-from femload.assess.emergency import lose_members
 from femload.assess.reserve import find_reserve
 from femload.assess.results import Check, Emergency, Reserve, Rival, Status, Term, worst
-from femload.assess.scenarios import groups_of, scenarios_of
+from femload.assess.scenarios import groups_of, scenarios_of, solve_standing
 from femload.assess.tally import Tally
 from femload.fem.stability import amplification
 from femload.fem.statics import Solution
 from femload.model.structure import Model
 from femload.static.finding import Finding
+
+_STEEPEST_BEAM = 0.7  # rise over length: just under 45°
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,6 @@ class Assessment:
 
     `warnings` say that the linear answer does not hold, and are to be said first; then `headline`, then `advice`,
     which is what to do now. `finding` is None where only the known loads were checked.
-    `solution` is first-order, under the known loads and the first explanation; None if a loss leaves a mechanism.
     `critical_factor` keeps truss bars straight, and is infinite where the frame cannot buckle.
     `amplification` is that of sway, or 1.
     `limits` are the settings used, `assumptions` what the checks took for granted, `not_checked` what they leave out.
@@ -36,7 +36,6 @@ class Assessment:
     headline: str
     advice: str
     checks: tuple[Check, ...]
-    solution: Solution | None
     critical_factor: float
     amplification: float
     reserve: Reserve | None
@@ -46,7 +45,16 @@ class Assessment:
     assumptions: tuple[str, ...]
     not_checked: tuple[str, ...]
 
-    @property
+    @cached_property
+    def solution(self) -> Solution | None:
+        """First-order, under the known loads and the first explanation; None if a loss leaves a mechanism."""
+        return solve_standing(self.model, (*self.model.known_loads(), *scenarios_of(self.finding)[0].actions))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle leaves out the factorised frame, which may be far larger than the rest."""
+        return {name: value for name, value in vars(self).items() if name != "solution"}
+
+    @cached_property
     def governing(self) -> Check | None:
         """The check with the highest utilisation."""
         return max(
@@ -84,29 +92,34 @@ def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessme
     finding, model = (subject, subject.model) if isinstance(subject, Finding) else (None, subject)
     scenarios = scenarios_of(finding)
     best, supposed = scenarios[0], (lose,) if isinstance(lose, str) else tuple(lose)
-    loads = (*model.known_loads(), *(action for action in best.actions if action.kind != "lost-member"))
-    loss = lose_members(model, loads, best.lost, supposed=False) if best.lost else None
-    emergency = lose_members(model, loads, (*best.lost, *supposed), supposed=True) if supposed else loss
+    lost = best.lost
+    loss = emergency = None
+    if lost or supposed:
+        from femload.assess.emergency import lose_members  # loads scipy.optimize
+
+        loads = (*model.known_loads(), *(action for action in best.actions if action.kind != "lost-member"))
+        loss = lose_members(model, loads, lost, supposed=False) if lost else None
+        emergency = lose_members(model, loads, (*lost, *supposed), supposed=True) if supposed else loss
 
     unrestrained = model.checks.unrestrained(model.members)
-    tally, solution, reserve, rivals = Tally(list(model.members), set(unrestrained)), None, None, []
-    bar = None
+    tally, rivals = Tally(list(model.members), set(unrestrained)), []
+    reserve = bar = None
     for group in groups_of(model, scenarios):
         for scenario, outcome in group.outcomes():
             tally.add(outcome, group.checker.lines.mesh if group.checker else None)
             if scenario is best and (checker := group.checker):
-                solution, reserve = group.solution, find_reserve(checker, outcome)
-                bar = checker.weakest_bar(checker.added(1))
+                reserve, bar = find_reserve(checker, outcome), checker.weakest_bar(checker.added(1))
             elif scenario.explanation and scenario.explanation is not best.explanation:
                 rivals.append(
                     Rival(scenario.explanation.actions, scenario.explanation.probability, outcome.utilisation)
                 )
 
     critical = tally.critical_factors[0]
+    tally.leave_open(_unseen_beams(finding) if finding else (), wording.UNSEEN)
     doubt = "" if finding is None else wording.NO_FIT if finding.verdict == "no-fit" else finding.doubt
     checks = tally.checks(doubt or (wording.NOT_LINEAR if critical < LINEAR_FROM else ""))
     # A member that is taken to be lost has not passed, though it would if a rival explanation were the true one.
-    checks = tuple(check for check in checks if check.member not in best.lost or check.status != "pass")
+    checks = tuple(check for check in checks if check.member not in lost or check.status != "pass")
     status = worst([check.status for check in checks] + [loss.status if loss else "pass"])
     headline, advice = wording.verdict(status, checks, finding, loss)
     return Assessment(
@@ -117,7 +130,6 @@ def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessme
         headline=headline,
         advice=advice,
         checks=checks,
-        solution=solution,
         critical_factor=critical,
         amplification=amplification(critical) if 0 < critical < AMPLIFY_BELOW else 1.0,
         reserve=reserve,
@@ -127,3 +139,13 @@ def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessme
         assumptions=tuple(wording.assumptions(model, unrestrained, critical, bar)),
         not_checked=tuple(wording.not_checked(checks, finding)),
     )
+
+
+def _unseen_beams(finding: Finding) -> Iterator[str]:
+    """Those that could be carrying weight unnoticed. A load across a column or a brace would be plain to the eye."""
+    model = finding.model
+    for name in finding.unseen:
+        member = model.members[name]
+        rise = model.nodes[member.nodes[-1]][2] - model.nodes[member.nodes[0]][2]
+        if not member.truss and abs(rise) < _STEEPEST_BEAM * model.length(name):
+            yield name

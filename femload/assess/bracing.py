@@ -1,11 +1,12 @@
 """The lengths over which members buckle, from the frame's geometry and the stated restraints."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from femload.assess.anchorage import loose_ways, spanned
+from femload.assess.anchorage import adrift, loose_ways, spanned
 from femload.assess.lines import Lines, Segments
 from femload.fem.arrays import Bools, Floats
 from femload.fem.stability import truss_bars
@@ -16,8 +17,8 @@ _HOLDS = 0.15  # the least share of a member's direction that counts as holding 
 _ESCAPES = 0.3  # the least share of a free direction along an axis that leaves the axis not held
 _ALIGNED = 0.1  # a direction with less than this along one principal axis lies along the other
 # A cantilever's lateral-torsional length over its own, taken with a uniform moment: loaded at its centre; loaded on
-# top and built in; loaded on top and running on from other members; and the least that it is likely to be.
-_CENTRED, _BUILT_IN, _RUNNING_ON, _HOPED = 1.0, 1.4, 2.5, 0.5
+# top; and the least that it is likely to be.
+_CENTRED, _ON_TOP, _HOPED = 1.0, 1.4, 0.5
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Bracing:
     """Flexural buckling about local `y` and `z`, and `lateral`-torsional buckling.
 
     `framed` (elements, along y and z) is where the frame's critical factor is counted on, as a least value.
+    `warps` is where the section's resistance to warping counts. `adrift` (flexural and lateral, elements) is where
+    nothing is known to keep an element in the plane of its frame, so that no length would be safe.
     """
 
     y: Unbraced
@@ -53,6 +56,8 @@ class Bracing:
     lateral: Unbraced
     top_loaded: Bools
     framed: Bools
+    warps: Bools
+    adrift: Bools
 
     @property
     def straight(self) -> Bools:
@@ -61,33 +66,48 @@ class Bracing:
         return np.column_stack([way.stated & (way.length < 0.999 * lengths) for way in (self.z, self.y)])
 
 
-def find_bracing(lines: Lines, checks: Checks, hopeful: bool = False) -> Bracing:
-    """`hopeful` makes the best of what is unstated: every joint and tie holds, and fixed ends are fixed."""
-    mesh, model = lines.mesh, lines.stations.frame.model
-    rows = [checks.restraints.get(name, Restraint()) for name in mesh.member_names]
+class Bracings:
+    """The `cautious` reading of what the model leaves unstated, and the `hopeful` one."""
+
+    def __init__(self, lines: Lines, checks: Checks) -> None:
+        self.lines, self.checks, self.cautious = lines, checks, _find_bracing(lines, checks, hopeful=False)
+
+    @cached_property
+    def hopeful(self) -> Bracing:
+        return _find_bracing(self.lines, self.checks, hopeful=True)
+
+
+def _find_bracing(lines: Lines, checks: Checks, hopeful: bool) -> Bracing:
+    """`hopeful` makes the best of what is unstated: every joint, tie and spring holds, and fixed ends are fixed."""
+    mesh, model = lines.mesh, lines.frame.model
+    unstated = Restraint()
+    rows = [checks.restraints.get(name, unstated) for name in mesh.member_names]
     lateral = np.array([row.lateral or ("" if row.spacing else checks.lateral or "") for row in rows])[mesh.member]
     spacing, about_y, about_z, twisting = np.array(
         [(row.spacing, row.length_y, row.length_z, row.length_lt) for row in rows], float
     )[mesh.member].T
     spacing = np.where(lateral == "continuous", 0.0, spacing)
     top = np.array([(row.load_level or checks.load_level) == "top" for row in rows])[mesh.member]
-    bar = truss_bars(lines.stations.frame)
+    bar = truss_bars(lines.frame)
 
     side = _sideways(lines)
     sideways = np.abs(side) > _ALIGNED
     unmodelled = sideways & (model.plane | (lateral == "ends"))[:, None]
     at_nodes = (lines.nodes <= max(mesh.node_index.values())) & (lateral == "joints")[:, None]
     if hopeful:
-        joint = (lines.degree[lines.nodes] > 2) | _at_all(lines.holds(np.ones_like(sideways))).any(axis=2)
+        joint = (lines.degree[lines.nodes] > 2) | _at_all(lines.holds(np.ones_like(sideways), lines.grounded)).any(
+            axis=2
+        )
         at_nodes |= joint & (model.plane & (lateral == "") & np.isnan(spacing))[:, None]
     stated = at_nodes[:, :, None, None] * (side[:, :, None] * side[:, None])[:, None]
     # In its own plane a frame holds a skew section too, though not along either of the section's axes.
     skew = sideways[:, 0] & sideways[:, 1]
-    holds = lines.holds(~unmodelled | (skew & model.plane)[:, None]) + stated
-    held = _at_all(holds) | (bar[:, None] & ~unmodelled)[:, None]
+    by_members = ~unmodelled | (skew & model.plane)[:, None]
+    held = _at_all(lines.holds(by_members, lines.grounded) + stated) | (bar[:, None] & ~unmodelled)[:, None]
     doubted = np.zeros_like(held)
-    if not hopeful:
-        doubted = held & ~_surely(lines, holds, stated) & ~_line_ends(lines)[:, :, None]
+    if not hopeful and not lines.ends.all():
+        # What the ends of a line do together is sway, which the critical factor covers.
+        doubted = held & ~_surely(lines, lines.holds(by_members, lines.firm) + stated, stated) & ~lines.ends[:, :, None]
         held &= ~doubted
 
     def unbraced(cut: Bools, factor: Floats | float, spacing: Floats, given: Floats) -> Unbraced:
@@ -96,11 +116,17 @@ def find_bracing(lines: Lines, checks: Checks, hopeful: bool = False) -> Bracing
         free = segments.each(np.logical_or, loose.any(axis=1) | (lines.overhangs & ~cut.all(axis=1)))
         return Unbraced.of(segments, free, factor, spacing, given)
 
-    forked = held[:, :, 0] | lines.supported[lines.nodes]
-    built_in = Segments(lines, forked).each(
-        np.logical_or, (lines.supported & (lines.degree == 1))[lines.nodes].any(axis=1)
-    )
-    cantilever = np.where(top, np.where(built_in, _BUILT_IN, _RUNNING_ON), _CENTRED)
+    forked = held[:, :, 0] | (lines.supported[lines.nodes] & (~lines.passes | hopeful))
+    cantilever = _HOPED if hopeful else np.where(top, _ON_TOP, _CENTRED)
+    twist = unbraced(forked, cantilever, np.where(sideways[:, 0], spacing, np.nan), twisting)
+    # The root of an overhang is free to warp: the span behind it may be on the point of buckling itself.
+    built_in = twist.segments.each(np.logical_or, (lines.supported & (lines.degree == 1))[lines.nodes].any(axis=1))
+    loose = np.zeros((2, len(top)), bool)
+    if model.plane:
+        all_along = np.isin(lateral, ("joints", "continuous")) | ~np.isnan(spacing)
+        at_ends = (lateral == "ends") | ~np.isnan(np.where(sideways[:, 0], about_z, about_y))
+        unsaid = adrift(lines, all_along[:, None] | (at_ends[:, None] & lines.ends)) & ~all_along
+        loose[:] = unsaid & ~at_ends, unsaid & (lateral != "ends") & np.isnan(twisting)
     along_y, along_z = np.where(sideways & ~skew[:, None], spacing[:, None], np.nan).T
     major = unbraced(held[:, :, 1], _FREE_END, along_z, about_y)
     along_y = np.where(skew, _skew_length(lines, side, spacing, major.length), along_y)
@@ -110,15 +136,17 @@ def find_bracing(lines: Lines, checks: Checks, hopeful: bool = False) -> Bracing
     return Bracing(
         major,
         minor,
-        unbraced(forked, _HOPED if hopeful else cantilever, np.where(sideways[:, 0], spacing, np.nan), twisting),
+        twist,
         top,
         ~bar[:, None] & ~unmodelled & (np.column_stack(weighed) | hopeful),
+        ~twist.free | twist.stated | built_in | hopeful,
+        loose,
     )
 
 
 def _sideways(lines: Lines) -> Floats:
     """(elements, 2): out of the plane of a plane frame, or else the member's own y, along its principal axes."""
-    mesh, model = lines.mesh, lines.stations.frame.model
+    mesh, model = lines.mesh, lines.frame.model
     if model.plane:
         return mesh.axes[:, 1:, 1]
     turn = np.array([member.section.principal_angle for member in model.members.values()])[mesh.member]
@@ -135,13 +163,6 @@ def _surely(lines: Lines, holds: Floats, stated: Floats) -> Bools:
     slides = np.eye(2) - spanned(holds, _HOLDS**2)
     loose = (np.eye(2) - stated) @ loose_ways(lines) @ (np.eye(2) - stated)
     return (np.einsum("...ii->...i", spanned(slides + loose, _ESCAPES**2)) < _ESCAPES**2).any(axis=0)
-
-
-def _line_ends(lines: Lines) -> Bools:
-    """(elements, 2 ends). What the ends of a line do together is sway, which the critical factor covers."""
-    closes = np.empty_like(lines.opens)
-    closes[lines.order] = np.roll(lines.opens[lines.order], -1)
-    return np.column_stack([lines.opens, closes])
 
 
 def _skew_length(lines: Lines, side: Floats, spacing: Floats, across: Floats) -> Floats:

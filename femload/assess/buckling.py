@@ -1,43 +1,42 @@
 """Flexural, lateral-torsional and local buckling of members, and compression with bending."""
 
-from functools import cached_property
-
 import numpy as np
 
 from femload.assess import aisc, eurocode
-from femload.assess.bracing import Bracing, find_bracing
+from femload.assess.bracing import Bracings
 from femload.assess.demands import Demand, Formula, Resistance, find_demand
-from femload.assess.lines import Lines
+from femload.assess.lines import Course
 from femload.assess.ratings import Rating, terms
 from femload.assess.results import CheckKind, Working
 from femload.assess.steel import NO_SHAPE, NO_STRENGTH, SLENDER, Steel
 from femload.assess.stress import NO_MODULI, Stresses
 from femload.fem.arrays import Bools, Floats
-from femload.model.checks import Checks
 
 _NO_INERTIA = "its section lacks Iy or Iz; give both, or its restraints"
 _NO_TORSION = "its section lacks Iz or J; give them, or its restraints"
 _ON_ITS_SIDE = "it bends about local z, which is its stronger axis; give the section with Iy strong, and roll it"
+_ADRIFT = (
+    "nothing is stated to hold it out of the frame's plane; if bracing, purlins or eaves beams do, give 'lateral' "
+    '("ends", "joints" or "continuous") in [checks] or [restraints]'
+)
 _SHEAR_BUCKLING = "its web is slender and may buckle in shear, which these formulas do not cover"
 
 
 class Buckling:
-    def __init__(self, lines: Lines, steel: Steel, checks: Checks) -> None:
-        self.lines, self.steel, self.checks = lines, steel, checks
-        self.bracing = find_bracing(lines, checks)
-
-    @cached_property
-    def _hopeful(self) -> Bracing:
-        return find_bracing(self.lines, self.checks, hopeful=True)
+    def __init__(self, bracings: Bracings, steel: Steel) -> None:
+        self.bracings, self.bracing, self.steel = bracings, bracings.cautious, steel
+        self.course = Course(bracings.lines, steel.stations)
 
     def resist(self, forces: Floats, in_mode: Floats, gamma: float, hopeful: bool = False) -> tuple[Demand, Resistance]:
-        code = aisc if self.checks.code == "AISC 360" else eurocode
+        code = aisc if self.bracings.checks.code == "AISC 360" else eurocode
         with np.errstate(divide="ignore", invalid="ignore"):  # lengths of zero and missing properties are expected
-            demand = find_demand(self.steel, self._hopeful if hopeful else self.bracing, forces, in_mode)
+            demand = find_demand(
+                self.course, self.steel, self.bracings.hopeful if hopeful else self.bracing, forces, in_mode
+            )
             return demand, code.resist(demand, gamma, hopeful)
 
     def ratings(self, forces: Floats, stresses: Stresses, in_mode: Floats, gamma: float) -> list[Rating]:
-        steel, stations = self.steel, self.lines.stations
+        steel, stations = self.steel, self.steel.stations
         demand, resistance = self.resist(forces, in_mode, gamma)
         hope = resistance
         if any((own.utilisation > 1).any() for own in (hope.flexural, hope.lateral, hope.combined)):
@@ -54,11 +53,12 @@ class Buckling:
 
         strength = {NO_STRENGTH: np.isnan(steel.fy)}
         local = {NO_SHAPE: steel.shape == "", SLENDER: resistance.section_class == 4}
-        inertia = {_NO_INERTIA: np.isnan(demand.euler).any(axis=0)}
+        inertia = {_NO_INERTIA: np.isnan(demand.euler).any(axis=0), _ADRIFT: self.bracing.adrift[0]}
         lateral = {
             NO_MODULI: stresses.unknown,
             _NO_TORSION: twists & np.isnan(steel.Iz + steel.J),
             _ON_ITS_SIDE: on_its_side,
+            _ADRIFT: (twists & self.bracing.adrift[1]) | (pressed & self.bracing.adrift[0]),
         }
         at_force = stations.at[stations.peaks(-forces[..., 0])]
         at_moment = stations.at[stations.peaks(forces[..., 4] ** 2 + forces[..., 5] ** 2)]

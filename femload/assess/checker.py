@@ -2,21 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from femload.assess.buckling import Buckling
 from femload.assess.deflection import Deflections
-from femload.assess.lines import Lines
 from femload.assess.ratings import Rating
-from femload.assess.spans import find_layout
 from femload.assess.steel import Steel
 from femload.assess.stress import Stresses
+from femload.assess.structure import Structure
 from femload.fem.arrays import Floats
-from femload.fem.stability import Mode, Stability
+from femload.fem.stability import Mode
 from femload.fem.statics import Response
 from femload.fem.stations import Stations
-from femload.model.checks import Checks
 
 AMPLIFY_BELOW = 10.0
 LINEAR_FROM = 3.0
@@ -32,7 +31,7 @@ class Outcome:
     critical_factor: float
     yielding: float
 
-    @property
+    @cached_property
     def utilisation(self) -> float:
         frame = 1 / self.critical_factor if self.critical_factor else math.inf
         return max([frame, *(float(rating.known.max()) for rating in self.ratings)])
@@ -44,24 +43,26 @@ MECHANISM = Outcome([], 0.0, 0.0)
 class Checker:
     """Case 0 of the response holds the known loads; each other case is something added to them."""
 
-    def __init__(self, response: Response, checks: Checks) -> None:
-        self.response, self.checks = response, checks
+    def __init__(self, structure: Structure, response: Response) -> None:
+        self.structure, self.response = structure, response
+        self.checks, self.lines, self.stability = structure.checks, structure.lines, structure.stability
         self.stations = Stations(response.frame, response.loads.terms)
-        self.lines, self.steel = Lines(self.stations), Steel(self.stations)
-        self.layout = find_layout(self.lines)
-        self.deflections = Deflections(self.lines, self.layout, self.steel, checks)
-        self.buckling = Buckling(self.lines, self.steel, checks)
-        self.stability = Stability(self.stations, self.buckling.bracing.straight)
+        self.steel = Steel(self.stations)
+        self.buckling = Buckling(structure.bracings, self.steel)
         self.known = self.stations.states(response)
         self._modes: list[Mode] = []
+
+    @cached_property
+    def deflections(self) -> Deflections:
+        return Deflections(self.buckling.course, self.structure.layout, self.steel, self.checks)
 
     def added(self, case: int) -> Floats:
         return self.stations.states(self.response, case)
 
     def buckle(self, axial: Floats) -> float:
         """Solve for the critical factor. The mode is kept, since it serves any similar forces."""
-        self._modes.append(self.stability.buckle(axial))
-        return self._modes[-1].factor(self.stability.geometric(axial))
+        self._modes.append(self.stability.buckle(self.stations, axial))
+        return self._modes[-1].factor(self.stability.geometric(self.stations, axial))
 
     def weakest_bar(self, added: Floats) -> tuple[str, float] | None:
         """The truss bar that first reaches its Euler load between its own ends, and at what factor on the loads."""
@@ -76,7 +77,7 @@ class Checker:
 
     def critical(self, axial: Floats) -> tuple[float, Mode, Floats]:
         """The least factor among the modes solved so far, that mode, and the geometric stiffness."""
-        geometric = self.stability.geometric(axial)
+        geometric = self.stability.geometric(self.stations, axial)
         factors = [mode.factor(geometric) for mode in self._modes]
         return min(factors), self._modes[int(np.argmin(factors))], geometric
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from femload.assess.lines import Lines
+from femload.assess.lines import Course
 from femload.assess.ratings import Rating
 from femload.assess.results import CheckKind, Term, Working
 from femload.assess.spans import Layout, Spans
 from femload.assess.steel import Steel
 from femload.fem.arrays import Bools, Floats
 from femload.model.actions import GRAVITY
-from femload.model.checks import Checks, Restraint
+from femload.model.checks import Checks
 
 _INCLINED = 0.25  # the rise over the length, from which a member may be a diagonal brace
 _OWN_WEIGHTS = 1.5  # allows for a load factor on self-weight
@@ -18,11 +18,11 @@ _OWN_WEIGHTS = 1.5  # allows for a load factor on self-weight
 class Deflections:
     """Its methods take the state of every station in member axes: (pieces, stations, 12)."""
 
-    def __init__(self, lines: Lines, layout: Layout, steel: Steel, checks: Checks) -> None:
-        self.lines, self.layout, self.checks = lines, layout, checks
-        mesh = lines.mesh
-        spans = [checks.restraints.get(name, Restraint()).span for name in mesh.member_names]
-        self._stated = np.array(spans, float)[mesh.member]
+    def __init__(self, course: Course, layout: Layout, steel: Steel, checks: Checks) -> None:
+        self.course, self.lines, self.stations = course, course.lines, course.stations
+        self.layout, self.checks, lines, mesh = layout, checks, course.lines, course.lines.mesh
+        stated = {name: row.span for name, row in checks.restraints.items()}
+        self._stated = np.array(list(map(stated.get, mesh.member_names)), float)[mesh.member]
         inclined = ~layout.upright & (np.abs(mesh.axes[:, 0, 2]) > _INCLINED)
         self._brace = steel.bar | ((inclined | lines.hinged.all(axis=1)) & (lines.degree[mesh.nodes] > 1).any(axis=1))
         (density,) = steel.spread([(material.density or 0.0,) for _, material in steel.kinds])
@@ -31,7 +31,7 @@ class Deflections:
     def spans(self, states: Floats, kind: CheckKind, limit: float) -> Rating:
         """Against length / `limit` for a span, and in proportion for a cantilever."""
         lines, checks, layout = self.lines, self.checks, self.layout
-        moved = states[..., :3] @ lines.mesh.axes[lines.stations.element]
+        moved = states[..., :3] @ lines.mesh.axes[self.stations.element]
         levels = (layout.whole, layout.bays)
         sag, at = np.stack([self._sag(spans, moved) for spans in levels], axis=1)
         cantilever = np.array([spans.root[spans.segments.of] >= 0 for spans in levels])
@@ -66,7 +66,7 @@ class Deflections:
     def sway(self, states: Floats) -> Rating:
         lines, storeys, limit = self.lines, self.layout.whole, self.checks.sway_limit
         segments, mesh = storeys.segments, lines.mesh
-        foot, head = self._ends(storeys, states[..., :3] @ mesh.axes[lines.stations.element])
+        foot, head = self._ends(storeys, states[..., :3] @ mesh.axes[self.stations.element])
         drift, height = np.linalg.norm((head - foot)[:, :2], axis=1)[segments.of], storeys.lengths[segments.of]
 
         def explain(element: int) -> Working:
@@ -83,23 +83,23 @@ class Deflections:
 
     def _laden(self, states: Floats) -> Bools:
         """The elements along which the shear changes by more than their own weight explains."""
-        largest = self.lines.stations.largest
+        largest = self.stations.largest
         along_y, along_z = (largest(states[..., i]) + largest(-states[..., i]) for i in (7, 8))
         return np.hypot(along_y, along_z) > self._slight
 
     def _ends(self, spans: Spans, moved: Floats) -> tuple[Floats, Floats]:
-        first, forward = self.lines.stations.first, self.lines.forward[:, None]
+        first, forward = self.stations.first, self.lines.forward[:, None]
         start, end = moved[first[:-1], 0], moved[first[1:] - 1, -1]
         return np.where(forward, start, end)[spans.segments.first], np.where(forward, end, start)[spans.segments.last]
 
     def _sag(self, spans: Spans, moved: Floats) -> Floats:
         """Each element's largest movement across its span, from its chord or its root; and where that is."""
-        stations, segments = self.lines.stations, spans.segments
+        stations, segments = self.stations, spans.segments
         own = segments.of[stations.element]
         start, end = self._ends(spans, moved)
-        share = np.where(spans.root[own, None] < 0, segments.share, spans.root[own, None])
+        share = np.where(spans.root[own, None] < 0, self.course.share(segments), spans.root[own, None])
         relative = moved - start[own, None] - share[..., None] * (end - start)[own, None]
-        chord = np.diff(self.lines.mesh.coordinates[segments.ends], axis=1)[:, 0] / spans.lengths[:, None]
+        chord = segments.chords / spans.lengths[:, None]
         across = np.einsum("psj,psj->ps", relative, relative) - (relative @ chord[own, :, None])[..., 0] ** 2
         place = stations.peaks(across)
         return np.array([np.sqrt(np.maximum(across[place], 0)), stations.at[place]])

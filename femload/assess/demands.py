@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from femload.assess.bracing import Bracing, Unbraced
+from femload.assess.lines import Course
 from femload.assess.ratings import Numbers
 from femload.assess.steel import Steel
 from femload.fem.arrays import Floats
@@ -20,11 +21,10 @@ class Diagram:
     `largest` is over the part of that length which has the element's own section.
     """
 
-    def __init__(self, unbraced: Unbraced, steel: Steel, moments: Floats, side: int) -> None:
-        self.unbraced, segments = unbraced, unbraced.segments
-        lines = segments.lines
-        self._moments = moments * lines.facing[lines.stations.element, 1 - side, None]
-        self.own = lines.stations.largest(np.abs(moments))
+    def __init__(self, course: Course, unbraced: Unbraced, steel: Steel, forces: Floats, side: int) -> None:
+        self.course, self.unbraced, segments, moments = course, unbraced, unbraced.segments, forces[..., 4 + side]
+        self._moments = moments * course.lines.facing[course.stations.element, 1 - side, None]
+        self.own = course.stations.largest(np.abs(moments))
         group = segments.of * len(steel.kinds) + steel.kind
         group = np.unique(group, return_inverse=True)[1]
         largest = np.zeros(len(group))
@@ -32,7 +32,7 @@ class Diagram:
         self.largest: Floats = largest[group]
         self.bends = self.largest > steel.least_moment
         self._peak = segments.each(np.maximum, np.maximum(self.own, steel.least_moment))
-        self.shape: Floats = segments.sample(self._moments, (0, 0.25, 0.5, 0.75, 1)) / self._peak
+        self.shape: Floats = course.sample(segments, self._moments, (0, 0.25, 0.5, 0.75, 1)) / self._peak
 
     def over(self, resistance: Floats) -> Floats:
         """The share of a resistance that is used; none where there is no moment, even if the resistance is unknown."""
@@ -52,8 +52,8 @@ class Diagram:
     def load_share(self) -> Floats:
         """C2/C1: the work of the transverse loads on a half-sine twist, found from the moments that they cause."""
         unbraced, segments = self.unbraced, self.unbraced.segments
-        stations, between = segments.lines.stations, segments.lengths[segments.of]
-        wave = segments.each(np.add, stations.integral(self._moments * np.cos(2 * np.pi * segments.share)))
+        stations, between = self.course.stations, segments.lengths[segments.of]
+        wave = segments.each(np.add, stations.integral(self._moments * np.cos(2 * np.pi * self.course.share(segments))))
         share = 2 * np.abs(wave) / segments.each(np.add, segments.lines.mesh.lengths) / self._peak
         at_tip = np.where(~unbraced.stated & (unbraced.length > 1.001 * between), _ON_A_TIP, 0.0)
         return np.where(unbraced.free, at_tip, share * np.minimum(unbraced.length / between, 1.0) ** 2)
@@ -79,7 +79,7 @@ class Demand:
         steel, unbraced = self.steel, self.bracing.lateral
         Iz, It, Iw = (
             unbraced.segments.each(np.minimum, own * steel.softening)
-            for own in (steel.Iz, steel.J, np.nan_to_num(steel.Iw))
+            for own in (steel.Iz, steel.J, np.nan_to_num(steel.Iw) * self.bracing.warps)
         )
         height = np.where(self.bracing.top_loaded, np.nan_to_num(steel.depth) / 2, 0.0)
         sideways = np.pi**2 * steel.E * Iz / unbraced.length**2
@@ -99,9 +99,9 @@ class Demand:
         return np.where(twists, gradient * sideways * arm, np.inf), np.where(twists, left, 1.0), numbers
 
 
-def find_demand(steel: Steel, bracing: Bracing, forces: Floats, in_mode: Floats) -> Demand:
+def find_demand(course: Course, steel: Steel, bracing: Bracing, forces: Floats, in_mode: Floats) -> Demand:
     """`in_mode` (elements, along y and z) is the critical factor where an element drives the frame's buckling."""
-    compression = bracing.y.segments.lines.stations.largest(np.maximum(-forces[..., 0], 0))
+    compression = course.stations.largest(np.maximum(-forces[..., 0], 0))
     ways = (bracing.y, bracing.z)
     euler = np.array(
         [
@@ -118,10 +118,10 @@ def find_demand(steel: Steel, bracing: Bracing, forces: Floats, in_mode: Floats)
         for way, own in zip(ways, in_mode.T[::-1], strict=True)
     ]
     critical = np.minimum(euler, factor * np.maximum(compression, steel.least_force))
-    y, z = (Diagram(way, steel, forces[..., 4 + side], side) for side, way in enumerate(ways))
-    return Demand(
-        steel, bracing, compression, y, z, Diagram(bracing.lateral, steel, forces[..., 4], 0), euler, critical
+    y, z, lateral = (
+        Diagram(course, way, steel, forces, side) for way, side in zip((*ways, bracing.lateral), (0, 1, 0), strict=True)
     )
+    return Demand(steel, bracing, compression, y, z, lateral, euler, critical)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import eye_array
 
 from femload.assess import wording
+from femload.assess.bracing import Bracings
 from femload.assess.buckling import Buckling
 from femload.assess.checker import Outcome
 from femload.assess.lines import Lines
@@ -69,7 +70,10 @@ def dynamic_stress(recovery: Recovery) -> DynamicStress | None:
     running = steady_running(recovery, applied)
     motion = _Motion(model, applied, recovery.measured.dt, running)
     stations, steel, mesh = motion.stations, motion.steel, motion.stations.frame.mesh
-    buckling, (on_stress, on_buckling) = Buckling(Lines(stations), steel, model.checks), model.checks.partial_factors
+    buckling, (on_stress, on_buckling) = (
+        Buckling(Bracings(Lines(stations.frame), model.checks), steel),
+        model.checks.partial_factors,
+    )
 
     spread = max((force.peak_band / abs(force.peak) for force in recovery.forces if force.peak), default=0.0)
     added = motion.forces(motion.worst_instants(motion.known))

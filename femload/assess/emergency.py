@@ -11,9 +11,10 @@ from femload.assess.damage import STRAIN_SHARE, Damage
 from femload.assess.results import Check, ColumnLoss, Emergency, Term, worst
 from femload.assess.scenarios import solve_standing
 from femload.assess.stress import Stresses
+from femload.assess.structure import Structure, solved
 from femload.errors import InputError, suggestion
 from femload.fem.removal import removal_loads
-from femload.fem.statics import Response, Solution
+from femload.fem.statics import Response
 from femload.model.actions import Action, Kind
 from femload.model.parts import AXES, IN_PLANE
 from femload.model.structure import Model
@@ -29,7 +30,7 @@ def lose_members(
 ) -> Emergency:
     """The frame after suddenly losing `members` under `loads`. `intact` is its response to them, if already known."""
     members = tuple(dict.fromkeys(members))
-    intact = intact or Solution(model, loads).response
+    intact = intact or solved(model, loads).response
     for name in members:
         if name not in (standing := intact.frame.model.members):
             raise InputError(f"there is no member '{name}' to lose; {suggestion(name, standing)}")
@@ -43,7 +44,7 @@ def lose_members(
         return Emergency(
             members, supposed, "fail", f"{subject} the frame is a mechanism.", factor, inputs, (check,), 0.0
         )
-    checker = Checker(elastic.response, model.checks)
+    checker = Checker(Structure(elastic.response.frame, model.checks), elastic.response)
     damage = Damage(checker)
     if damage.gap:
         check = Check("collapse", None, None, "not checked", None, None, f"for at least one member, {damage.gap}")
@@ -100,10 +101,10 @@ def _released(intact: Response, members: Sequence[str]) -> Iterator[Action]:
 
 def _reach(checker: Checker, model: Model, members: Sequence[str]) -> float:
     """The longest span that now crosses the loss, a cantilever counting double; failing that, the longest anywhere."""
-    mesh, whole = checker.lines.mesh, checker.layout.whole
+    mesh, whole = checker.lines.mesh, checker.structure.layout.whole
     length = (whole.lengths * np.where(whole.root < 0, 1, 2))[whole.segments.of]
     nodes = [mesh.node_index[node] for name in members for node in model.members[name].nodes if node in mesh.node_index]
-    crossing = np.isin(mesh.nodes, nodes).any(axis=1) & ~checker.layout.upright
+    crossing = np.isin(mesh.nodes, nodes).any(axis=1) & ~checker.structure.layout.upright
     return float(length[crossing].max() if crossing.any() else length.max())
 
 
@@ -148,9 +149,9 @@ def rank_columns(
     put in order: failures first, then by collapse factor. `progress` hears how many of those are done, and of how many.
     """
     loads = model.known_loads()
-    intact = Solution(model, loads).response
-    checker, mesh = Checker(intact, model.checks), intact.frame.mesh
-    columns = np.unique(mesh.member[checker.layout.columns]).tolist()
+    intact = solved(model, loads).response
+    checker, mesh = Checker(Structure(intact.frame, model.checks), intact), intact.frame.mesh
+    columns = np.unique(mesh.member[checker.structure.layout.columns]).tolist()
     screened = sorted(_screen(checker, columns), key=lambda row: -row[0])
     ranked = []
     for done, (_, utilisation, member) in enumerate(screened):

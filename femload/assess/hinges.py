@@ -24,7 +24,7 @@ def _gathered(checker: Checker, collapse: Collapse) -> Iterator[list[Place]]:
 
     def position(place: Place) -> tuple[int, float]:
         line = lines.of[stations.element[place[0]]]
-        return line, lines.share[place] * lines.lengths[line]
+        return line, checker.buckling.course.share(lines)[place] * lines.lengths[line]
 
     group: list[Place] = []
     for place in sorted(collapse.formed, key=position):

@@ -7,21 +7,27 @@ from itertools import combinations
 import numpy as np
 
 from femload.fem.arrays import Bools, Floats, Ints
+from femload.fem.frame import Frame
 from femload.fem.mesh import Mesh
 from femload.fem.stations import Stations
-from femload.model.structure import Model
 
 _RUNS_ON = math.cos(math.radians(40))  # as at the ridge of a roof
+# A spring holds a line like a support from this many EI/L³: twice the 4·Ncr/L that forces a node in its buckled shape.
+_FIRM = 8 * math.pi**2
+VERTICAL_HOLD = 0.02  # the least square of the vertical part of a direction in which a support carries weight
 
 
 class Lines:
     """Arrays follow the elements. `nodes` are each one's two ends in the order of its line, and `order` lists
     the elements line by line. A rigid end offset is a line by itself, and is not checked.
+
+    `ends` (elements, 2) mark where a line starts or stops, and `passes` where it spans on both sides of the node.
+    `grounded` (nodes, 3, 3) projects on the directions in which supports hold a node; `firm` leaves out soft springs.
     """
 
-    def __init__(self, stations: Stations) -> None:
-        self.stations, self.mesh = stations, stations.frame.mesh
-        mesh, model = self.mesh, stations.frame.model
+    def __init__(self, frame: Frame) -> None:
+        self.frame, self.mesh = frame, frame.mesh
+        mesh, model = self.mesh, frame.model
         self.order, self.forward, self.opens = _walk(mesh)
         self.nodes: Ints = np.where(self.forward[:, None], mesh.nodes, mesh.nodes[:, ::-1])
         apart = np.linalg.norm(np.diff(mesh.coordinates[mesh.nodes], axis=1)[:, 0], axis=1)
@@ -30,34 +36,58 @@ class Lines:
         self.degree = np.bincount(mesh.nodes[~mesh.rigid].ravel(), minlength=len(self.supported))
         self.hinged: Bools = (mesh.springs.reshape(-1, 2, 6)[:, :, 4:] == 0).any(axis=2)  # at `mesh.nodes`
         self.overhangs = self._overhangs()
-        self.grounded = _grounded(model, mesh)
+        self.ends = self.at_joints(self.opens[self.order])
+        hanging = self.overhangs[self.order]
+        self.passes: Bools = ~self.ends & ~self.at_joints(hanging | np.roll(hanging, 1))
+        self.grounded, self.firm = self._held(np.zeros(len(self.supported))), self._held(self._least_springs())
+        if model.plane:  # along a line, only a bearing is sure to hold it out of the plane as well
+            passed = np.isin(np.arange(len(self.supported)), self.nodes[self.passes])
+            self.grounded[:, 1, 1] += self.supported
+            self.firm[:, 1, 1] += self.supported & (~passed | (self.firm[:, 2, 2] > VERTICAL_HOLD))
         # Which way each element's y and z face, against the start of its line.
         facing = np.sum(mesh.axes[self.order, 1:] * mesh.axes[np.roll(self.order, 1), 1:], axis=2)
         self.facing = np.empty((len(self.order), 2))
         self.facing[self.order] = np.cumprod(np.where(facing < 0, -1.0, 1.0), axis=0)
-        piece = np.arange(stations.x.size).reshape(stations.x.shape)
-        forward = self.forward[stations.element]
-        rank = np.argsort(self.order)[stations.element]
-        along = np.lexsort((np.where(forward, 1, -1) * stations.x[:, 0], rank))
-        self.station_order: Ints = np.where(forward[:, None], piece, piece[:, ::-1])[along].ravel()
 
-    def holds(self, by_members: Bools) -> Floats:
+    def at_joints(self, marks: Bools) -> Bools:
+        """From a mark for the joint that each element starts at, in the lines' order, to (elements, 2 ends)."""
+        marked = np.empty(self.nodes.shape, bool)
+        marked[self.order] = np.column_stack([marks, np.roll(marks, -1)])
+        return marked
+
+    def holds(self, by_members: Bools, supports: Floats) -> Floats:
         """(elements, 2 ends, 2, 2): in local y and z, the sum of d·dᵀ over the directions d in which an end is held.
 
-        Supports always count, and other members along the axes that are marked in `by_members`.
+        The `supports` count, and other members along the axes that are marked in `by_members`.
         """
         mesh, braced = self.mesh, np.zeros_like(self.grounded)
         holding = ~(self.overhangs | mesh.rigid)
         axis = mesh.axes[holding, 0]
         np.add.at(braced, mesh.nodes[holding], (axis[:, :, None] * axis[:, None])[:, None])
-        return (
-            self._across(self.grounded) + self._across(braced) * (by_members[:, :, None] & by_members[:, None])[:, None]
-        )
+        return self._across(supports) + self._across(braced) * (by_members[:, :, None] & by_members[:, None])[:, None]
 
     def _across(self, by_node: Floats) -> Floats:
         """From (nodes, 3, 3) in global axes to (elements, 2 ends, 2, 2) in local y and z."""
         axes = self.mesh.axes[:, None, 1:]
         return axes @ by_node[self.nodes] @ axes.mT
+
+    def _held(self, least: Floats) -> Floats:
+        hold = np.zeros((len(least), 3, 3))
+        for name, support in self.frame.model.supports.items():
+            node = self.mesh.node_index[name]
+            axes = np.array(support.axes or np.eye(3))[np.array(support.stiffness[:3]) > least[node]]
+            hold[node] += axes.T @ axes
+        return hold
+
+    def _least_springs(self) -> Floats:
+        """For each node, the stiffness that a spring needs to hold the lines that pass through it."""
+        least, members = np.zeros(len(self.supported)), self.frame.model.members.values()
+        if (propped := self.passes & self.supported[self.nodes]).any():
+            rigidity = np.array([m.material.E * max(m.section.Iy or 0.0, m.section.Iz or 0.0) for m in members])
+            spans = Segments(self, self.supported[self.nodes])
+            needed = _FIRM * rigidity[self.mesh.member] / spans.lengths[spans.of] ** 3
+            np.maximum.at(least, self.nodes, needed[:, None] * propped)
+        return least
 
     def _overhangs(self) -> Bools:
         """The elements that only hang on to the rest: cantilevers, and whatever they carry."""
@@ -72,7 +102,8 @@ class Lines:
 class Segments:
     """Lines cut wherever both elements at a joint are marked in `cut`: (elements, 2 ends).
 
-    `of` gives each element's segment; `first`, `last`, `ends` and `lengths` follow the segments.
+    `of` gives each element's segment, and `reach` the shares of it at which the element starts and ends.
+    `first`, `last`, `ends` and `lengths` follow the segments.
     """
 
     def __init__(self, lines: Lines, cut: Bools) -> None:
@@ -86,27 +117,48 @@ class Segments:
         self.lengths: Floats = np.add.reduceat(lines.lengths[order], self._starts)
         reached = np.empty(len(order))
         reached[order] = np.cumsum(lines.lengths[order]) - lines.lengths[order]
-        element, share = lines.stations.element[:, None], lines.stations.share
-        within = np.where(lines.forward[element], share, 1 - share) * lines.lengths[element]
-        # How far along its segment each station is, from 0 to 1.
-        self.share: Floats = np.clip(
-            ((reached - reached[self.first][self.of])[element] + within) / self.lengths[self.of][element], 0, 1
-        )
-        self._places = (2 * self.of[element] + self.share).ravel()[lines.station_order]
+        reached -= reached[self.first][self.of]
+        self.reach: Floats = np.column_stack([reached, reached + lines.lengths]) / self.lengths[self.of, None]
+
+    @property
+    def chords(self) -> Floats:
+        """(segments, 3): from each one's start to its end."""
+        return np.diff(self.lines.mesh.coordinates[self.ends], axis=1)[:, 0]
 
     def each(self, combine: np.ufunc, values: np.ndarray) -> np.ndarray:
         """For each element, its segment's values combined."""
         return combine.reduceat(values[self.lines.order], self._starts)[self.of]
 
-    def sample(self, values: Floats, shares: tuple[float, ...]) -> Floats:
+
+class Course:
+    """The stations of some load cases, in their order along the lines."""
+
+    def __init__(self, lines: Lines, stations: Stations) -> None:
+        self.lines, self.stations = lines, stations
+        place, forward = np.arange(stations.x.size).reshape(stations.x.shape), lines.forward[stations.element]
+        rank = np.argsort(lines.order)[stations.element]
+        along = np.lexsort((np.where(forward, 1, -1) * stations.x[:, 0], rank))
+        self._order = np.where(forward[:, None], place, place[:, ::-1])[along].ravel()
+        self._within = np.where(forward[:, None], stations.share, 1 - stations.share)
+        self._shares: dict[Segments, Floats] = {}
+
+    def share(self, segments: Segments) -> Floats:
+        """How far along its segment each station is, from 0 to 1."""
+        if segments not in self._shares:
+            start, end = segments.reach[self.stations.element].T[..., None]
+            self._shares[segments] = np.clip(start + self._within * (end - start), 0, 1)
+        return self._shares[segments]
+
+    def sample(self, segments: Segments, values: Floats, shares: tuple[float, ...]) -> Floats:
         """(shares, elements): values at the stations, read at these shares of each element's segment.
 
         At a jump it is the greater side.
         """
+        places = (2 * segments.of[self.stations.element, None] + self.share(segments)).ravel()[self._order]
         sides = np.clip(np.add(shares, [[[-1e-7]], [[1e-7]]]), 1e-7, 1 - 1e-7)
-        wanted = 2 * np.arange(len(self.first))[:, None] + sides
-        before, after = np.interp(wanted, self._places, values.ravel()[self.lines.station_order])
-        return np.where(np.abs(before) > np.abs(after), before, after)[self.of].T
+        wanted = 2 * np.arange(len(segments.first))[:, None] + sides
+        before, after = np.interp(wanted, places, values.ravel()[self._order])
+        return np.where(np.abs(before) > np.abs(after), before, after)[segments.of].T
 
 
 def _walk(mesh: Mesh) -> tuple[Ints, Bools, Bools]:
@@ -143,13 +195,3 @@ def _partners(mesh: Mesh, outer: Ints) -> dict[int, int]:
         if one not in partner and other not in partner:
             partner[one], partner[other] = other, one
     return partner
-
-
-def _grounded(model: Model, mesh: Mesh) -> Floats:
-    """(nodes, 3, 3): the projection on the directions in which supports hold each node."""
-    hold = np.zeros((len(mesh.coordinates), 3, 3))
-    for name, support in model.supports.items():
-        axes = np.array(support.axes or np.eye(3))[np.array(support.stiffness[:3]) > 0]
-        hold[mesh.node_index[name]] += axes.T @ axes
-        hold[mesh.node_index[name], 1, 1] += model.plane
-    return hold

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,10 +28,10 @@ class Rating:
     explain: Callable[[int], Working] | None = None
     hope: Floats | None = None
 
-    @property
+    @cached_property
     def known(self) -> Floats:
         """The utilisation, or zero where there is none."""
-        return np.where(self.applies, np.nan_to_num(self.utilisation, posinf=np.inf), 0.0)
+        return np.where(self.applies & ~np.isnan(self.utilisation), self.utilisation, 0.0)
 
 
 def terms(numbers: Numbers, element: int) -> tuple[Term, ...]:

@@ -1,13 +1,14 @@
 """How much more of the identified load the structure can take."""
 
+import math
+from collections.abc import Callable
 from functools import cache
-
-from scipy.optimize import brentq
 
 from femload.assess.checker import AMPLIFY_BELOW, Checker, Outcome
 from femload.assess.results import Reserve
 
 _MOST = 1e6
+_WITHIN = 5e-4  # of the factor
 
 
 def find_reserve(checker: Checker, estimate: Outcome) -> Reserve | None:
@@ -44,5 +45,20 @@ def _search(checker: Checker, estimate: Outcome) -> tuple[float, Outcome]:
         if high >= _MOST:
             return high, at(high)
         low, high = high, min(high * max(1.05 / max(reached, 1e-3), 3.0), _MOST)
-    size = brentq(lambda size: at(size).utilisation - 1, low, high, rtol=5e-4, xtol=1e-9)
+    size = _crossing(lambda size: at(size).utilisation - 1, low, high)
     return size, at(size)
+
+
+def _crossing(excess: Callable[[float], float], low: float, high: float) -> float:
+    """By false position, with the Illinois rule. Importing scipy.optimize would take longer than a small job."""
+    size, under, over, side = high, excess(low), excess(high), 0
+    close = _WITHIN * -under  # of what the load may add, so that a small margin is found as closely
+    for _ in range(100):
+        size = (low * over - high * under) / (over - under) if math.isfinite(over) else (low + high) / 2
+        if abs(value := excess(size)) < close or high - low < _WITHIN * high:
+            break
+        if value > 0:
+            high, over, under, side = size, value, under / (1 + (side > 0)), 1
+        else:
+            low, under, over, side = size, value, over / (1 + (side < 0)), -1
+    return size

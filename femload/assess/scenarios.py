@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from femload.assess.checker import AMPLIFY_BELOW, MECHANISM, Checker, Outcome
+from femload.assess.structure import Structure, solved, structure_of
 from femload.errors import MechanismError
 from femload.fem.statics import Response, Solution
 from femload.model.actions import Action
@@ -42,7 +43,8 @@ def scenarios_of(finding: Finding | None) -> list[Scenario]:
         if explanation is finding.best or explanation.probability is None or explanation.probability >= PLAUSIBLE:
             found.append(Scenario(explanation.actions, explanation))
             found += (Scenario(actions, explanation, central=False) for actions in _extremes(explanation))
-    return found + [Scenario((action,), finding.best, central=False) for action in finding.could_hide]
+    hidden = (Scenario((*finding.best.actions, action), finding.best, central=False) for action in finding.could_hide)
+    return [*found, *hidden]
 
 
 def _extremes(explanation: Explanation) -> list[tuple[Action, ...]]:
@@ -66,7 +68,7 @@ def solve_standing(model: Model, actions: tuple[Action, ...]) -> Solution | None
     if len(lost) == len(model.members):
         return None
     try:
-        return Solution(model, actions)
+        return solved(model, actions)
     except MechanismError:
         if lost:
             return None
@@ -85,10 +87,9 @@ def remaining(model: Model, damaged: Model, actions: Iterable[Action]) -> list[A
 
 @dataclass(frozen=True)
 class Group:
-    """The scenarios that share one frame. Scenario i is case i + 1 of the checker; a mechanism has neither."""
+    """The scenarios that share one frame. Scenario i is case i + 1 of the checker; a mechanism has no checker."""
 
     scenarios: list[Scenario]
-    solution: Solution | None
     checker: Checker | None
 
     def outcomes(self) -> Iterator[tuple[Scenario, Outcome]]:
@@ -115,9 +116,13 @@ def groups_of(model: Model, scenarios: list[Scenario]) -> Iterator[Group]:
     for scenario in scenarios:
         by_loss[frozenset(scenario.lost)].append(scenario)
     known = model.known_loads()
-    for own in by_loss.values():
-        if (solution := solve_standing(model, (*known, *own[0].actions))) is None:
-            yield Group(own, None, None)
+    for lost, own in by_loss.items():
+        if not lost and not lost_members(known):
+            structure = structure_of(model)
+        elif solution := solve_standing(model, (*known, *own[0].actions)):
+            structure = Structure(solution.response.frame, model.checks)
+        else:
+            yield Group(own, None)
             continue
-        cases = [remaining(model, solution.model, actions) for actions in (known, *(s.actions for s in own))]
-        yield Group(own, solution, Checker(Response(solution.response.frame, cases), model.checks))
+        cases = [remaining(model, structure.frame.model, actions) for actions in (known, *(s.actions for s in own))]
+        yield Group(own, Checker(structure, Response(structure.frame, cases)))

@@ -20,7 +20,7 @@ class Steel:
     """`kinds` are the distinct pairs of section and material, and `kind` is each element's."""
 
     def __init__(self, stations: Stations) -> None:
-        frame = stations.frame
+        self.stations, frame = stations, stations.frame
         members, mesh = list(frame.model.members.values()), frame.mesh
         numbers: dict[tuple[int, int], int] = {}
         kind = [numbers.setdefault((id(m.section), id(m.material)), len(numbers)) for m in members]

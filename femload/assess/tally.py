@@ -1,6 +1,7 @@
 """From the outcomes of many load cases to one verdict for each check on each member."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from femload.fem.stability import amplification
 
 LIMIT = 1 + 1e-9
 _MOST_WORKED = 6
-_STRADDLES = "the limit lies within the load's interval, or between the explanations that fit"
+_STRADDLES = "the limit lies within the range of loads that the readings allow"
 _UNSTATED = "it depends on restraints or a section shape that are not stated; give them in [restraints] or [sections]"
 _UNRESTRAINED = "no sideways restraint is stated; if a slab or purlins hold it, say so in [restraints]"
 _SIDEWAYS = ("flexural buckling", "lateral-torsional buckling", "compression with bending")
@@ -86,6 +87,12 @@ class Tally:
             row.rating, row.best = rating, value
             row.best[member[fresh & np.isnan(rating.utilisation[element])]] = np.nan
             row.element[member[fresh]] = element[fresh]
+
+    def leave_open(self, members: Iterable[str], reason: str) -> None:
+        """Nothing passes on these members."""
+        where = np.isin(np.arange(len(self.names)), [self._index[name] for name in members])
+        for row in self._rows.values():
+            row.gaps[reason] = where
 
     def checks(self, doubt: str) -> tuple[Check, ...]:
         """Worst first. Where there is a `doubt` over the whole analysis, nothing passes."""

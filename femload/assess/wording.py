@@ -8,12 +8,16 @@ from femload.assess.checker import AMPLIFY_BELOW, LEAN, LINEAR_FROM
 from femload.assess.results import Check, Emergency, Status, Term
 from femload.assess.scenarios import PLAUSIBLE
 from femload.model.structure import Model
-from femload.phrases import listing
+from femload.phrases import counted, listing
 from femload.static.finding import Finding
 
 Bar = tuple[str, float] | None  # the truss bar that buckles first, and at what factor on the loads
 NO_FIT = "nothing in the search explains the readings, so the load on the structure is unknown"
 NOT_LINEAR = f"there is no linear verdict where the critical load factor is below {LINEAR_FROM:g}"
+UNSEEN = (
+    "the survey could not have seen a load on it; take readings there, or inspect it and leave it out of "
+    "'members' in [search]"
+)
 _WORTH_SAYING = 0.05  # of the probability
 _SERVICE = ("deflection", "added deflection", "sway")
 _NEVER_CHECKED = (
@@ -76,9 +80,11 @@ def verdict(
     share = first.utilisation
     highest = f" The highest is the {first.title}, at {percent(share)} of its limit." if share else ""
     if status == "not checked":
+        names = listing((check.member or "the frame" for check in own if check.reason == own[0].reason), 4)
+        others = " Any other gaps are listed under what was not checked." * any(c.reason != own[0].reason for c in own)
         return (
-            f"Safety is not shown: no limit is exceeded, but {_count(len(own))} could not be made.{highest}",
-            "Complete the model or check those members by other means, as listed under what was not checked.",
+            f"Safety is not shown: no limit is exceeded, but {counted(len(own), 'check')} could not be made.{highest}",
+            f"For {names}, {own[0].reason}.{others}",
         )
     if loss:
         return (
@@ -95,7 +101,7 @@ def _failure(checks: tuple[Check, ...], loss: Emergency | None, besides: str) ->
     failed = [check for check in checks if check.status == "fail"]
     strength = [check for check in failed if check.kind not in _SERVICE]
     first = (strength or failed)[0]
-    others = f" In all, {_count(len(failed))} fail." if len(failed) > 1 else ""
+    others = f" In all, {counted(len(failed), 'check')} fail." if len(failed) > 1 else ""
     fact = f"the {first.title} is at {percent(first.utilisation)} of its limit" if first.utilisation else first.reason
     if not strength:
         if doubt := next((c for c in checks if c.status != "pass" and c.kind not in _SERVICE), None):
@@ -116,10 +122,6 @@ def _doubt(check: Check) -> str:
     if check.range and check.member and check.range[1] > 1:
         return f"the {check.title} may reach {percent(check.range[1])} of its limit"
     return f"the {check.title} is {check.status}"
-
-
-def _count(checks: int) -> str:
-    return f"{checks:,} check{'s' * (checks != 1)}"
 
 
 def not_checked(checks: Iterable[Check], finding: Finding | None) -> Iterator[str]:
@@ -158,14 +160,14 @@ def limits(model: Model) -> tuple[Term, ...]:
 def assumptions(model: Model, unrestrained: Iterable[str], critical_factor: float, bar: Bar) -> Iterator[str]:
     checks = model.checks
     yield f"Stability follows {checks.code}. Loads are as they stand, with no load factors: this is not a design check."
-    yield "Members are held sideways and against twist at supports and at the ends of each line, such as eaves."
+    yield "A support at the end of a line of members holds it sideways and against twist."
     if not model.plane:
         yield (
             "A member that frames in from the side holds another sideways and against twist, "
             "if it is rigidly joined or leads to a support or to bracing."
         )
     elif names := list(unrestrained):
-        yield f"No other restraint out of the plane is counted for {listing(names)}, since none is stated."
+        yield f"No restraint out of the plane is counted between the ends of {listing(names)}, since none is stated."
     if checks.lateral or checks.restraints:
         yield "Stated restraints hold whichever flange is in compression."
     if checks.load_level == "top":

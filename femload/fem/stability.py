@@ -6,6 +6,7 @@ plus three higher polynomials. Those extra shapes do no work on the static ones,
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -40,37 +41,45 @@ class Mode:
 class Stability:
     """`straight` (elements, 2) marks those that cannot bow along local y or z. Truss bars never do."""
 
-    def __init__(self, stations: Stations, straight: Bools | None = None) -> None:
-        self.stations, self.frame = stations, stations.frame
+    def __init__(self, frame: Frame, straight: Bools | None = None) -> None:
+        self.frame = frame
         mesh, model = self.frame.mesh, self.frame.model
         bows = ~(truss_bars(self.frame) | mesh.rigid)[:, None] & ~(
             model.plane & (np.abs(mesh.axes[:, 1:, 1]) > 1 - 1e-9)
         )
-        slopes = self._slope_operator(bows if straight is None else bows & ~straight)
-        self._chords = slopes[::_SHAPES][:, : self.frame.size]
-        self._slopes = slopes[:, np.r_[self.frame.free, self.frame.size : slopes.shape[1]]]
-        self._shapes = legvander(2 * stations.share - 1, _SHAPES - 1)
-        self._shapes[..., 3:] = self._shapes[..., 3:] - self._shapes[..., 1:4]
+        self._bows = bows if straight is None else bows & ~straight
 
-    def geometric(self, axial: Floats) -> Floats:
+    @cached_property
+    def _operators(self) -> tuple[csr_array, csr_array]:
+        """To the chords' slopes from the nodes' movements, and to every slope from the unknowns and extra shapes."""
+        slopes, frame = self._slope_operator(self._bows), self.frame
+        return slopes[::_SHAPES][:, : frame.size], slopes[:, np.r_[frame.free, frame.size : slopes.shape[1]]]
+
+    def geometric(self, stations: Stations, axial: Floats) -> Floats:
         """(elements, shapes, shapes), from the axial force at each station. Compression counts as positive."""
-        stations = self.stations
         stretch = self.frame.mesh.compliance[:, 0]
         real = (
             np.abs(axial) * np.where(stretch > 0, stretch, stretch.max())[stations.element, None] > _NEGLIGIBLE_STRAIN
         )
-        weighted = self._shapes * (-axial * real * stations.weights)[..., None]
-        return np.add.reduceat(weighted.mT @ self._shapes, stations.first[:-1])
+        if not real.any():
+            return np.zeros((len(stretch), _SHAPES, _SHAPES))
+        shapes = legvander(2 * stations.share - 1, _SHAPES - 1)
+        shapes[..., 3:] = shapes[..., 3:] - shapes[..., 1:4]
+        weighted = shapes * (-axial * real * stations.weights)[..., None]
+        return np.add.reduceat(weighted.mT @ shapes, stations.first[:-1])
 
-    def buckle(self, axial: Floats) -> Mode:
+    def buckle(self, stations: Stations, axial: Floats) -> Mode:
         """The shape with the least critical factor under these axial forces."""
-        pressed = self.geometric(np.minimum(axial, 0))
+        pressed = self.geometric(stations, np.minimum(axial, 0))
+        if not pressed.any():
+            return Mode(np.zeros((len(pressed), 2, _SHAPES)))
         # A random shape on which compression does no work shows that no shape can buckle.
-        probe = (self._slopes @ np.random.default_rng(0).standard_normal(self._slopes.shape[1])).reshape(-1, 2, _SHAPES)
+        slopes = self._operators[1]
+        probe = (slopes @ np.random.default_rng(0).standard_normal(slopes.shape[1])).reshape(-1, 2, _SHAPES)
         if Mode(probe).factor(pressed) == math.inf:
             return Mode(0 * probe)
         try:
-            return self._lowest(self.geometric(axial), restarts=25)
+            return self._lowest(self.geometric(stations, axial), restarts=25)
         except ArpackNoConvergence:
             # Slender ties can swamp the search. Leaving out their stiffening errs on the safe side.
             return self._lowest(pressed, restarts=None)
@@ -81,25 +90,25 @@ class Stability:
         They act on the chords, scaled so that a sway mode grows by 1 / (1 − 1/αcr). The bowing between joints is left
         to the member checks. The lean is along each horizontal axis, the way that the frame already sways.
         """
-        frame, factor = self.frame, mode.factor(geometric)
+        frame, factor, chords = self.frame, mode.factor(geometric), self._operators[0]
         axial = np.repeat(geometric[:, 0, 0], 2)
         on_chords = float(axial @ mode.slopes[..., 0].ravel() ** 2) * factor
         pull = axial * min(1, factor / _LEAST_AMPLIFIED) / np.clip(on_chords, 1 / _MOST_BOWING, 1)
-        turns = self._chords @ movements
+        turns = chords @ movements
         leaning = (frame.mesh.axes[:, 1:, :2] * frame.mesh.axes[:, :1, 2:]).reshape(-1, 2)
         way = np.where((pull * turns) @ leaning < 0, -1.0, 1.0) * [1, not frame.model.plane]
-        leant = frame.solve((self._chords.T @ (axial * (leaning @ way) * lean))[:, None])[:, 0]
+        leant = frame.solve((chords.T @ (axial * (leaning @ way) * lean))[:, None])[:, 0]
         free = np.isin(np.arange(frame.size), frame.free)
         shape = (frame.size, frame.size)
         tangent = LinearOperator(
-            shape, lambda u: free * (frame.stiffness @ u - self._chords.T @ (pull * (self._chords @ u))), dtype=float
+            shape, lambda u: free * (frame.stiffness @ u - chords.T @ (pull * (chords @ u))), dtype=float
         )
         inverse = LinearOperator(shape, lambda f: frame.solve(f[:, None])[:, 0], dtype=float)
-        added, _ = cg(tangent, free * (self._chords.T @ (pull * turns)), M=inverse, rtol=1e-4, maxiter=100)
+        added, _ = cg(tangent, free * (chords.T @ (pull * turns)), M=inverse, rtol=1e-4, maxiter=100)
         return added, leant * amplification(factor)
 
     def _lowest(self, geometric: Floats, restarts: int | None) -> Mode:
-        frame, slopes, count = self.frame, self._slopes, len(self.frame.free)
+        frame, slopes, count = self.frame, self._operators[1], len(self.frame.free)
         back, stiffness = slopes.T.tocsr(), frame.stiffness[frame.free][:, frame.free]
 
         def flex(loads: Floats) -> Floats:

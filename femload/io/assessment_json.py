@@ -15,7 +15,7 @@ def assessment_data(assessment: Assessment) -> Data:
     rival, governing = assessment.rival, assessment.governing
     return _record(
         assessment,
-        leave=("model", "finding", "solution"),
+        leave=("model", "finding"),
         checks=[_check(check) for check in assessment.checks],
         governing=governing and _check(governing),
         reserve=assessment.reserve and _record(assessment.reserve),

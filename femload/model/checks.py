@@ -64,10 +64,9 @@ class Checks:
 
     def unrestrained(self, members: Iterable[str]) -> list[str]:
         """Those of the members whose sideways restraint is left to the model's geometry."""
-        rows = ((name, self.restraints.get(name, Restraint())) for name in members)
-        return [
-            n for n, row in rows if not (self.lateral or row.lateral or row.spacing or row.length_z or row.length_lt)
-        ]
+        rows = self.restraints.items()
+        stated = {name for name, row in rows if row.lateral or row.spacing or row.length_z or row.length_lt}
+        return [] if self.lateral else [name for name in members if name not in stated]
 
     def problems(self, model: Model) -> Iterator[Problem]:
         for name, restraint in self.restraints.items():

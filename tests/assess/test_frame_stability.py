@@ -78,8 +78,8 @@ def test_dividing_members_changes_nothing(seed):
     def factor(divisions):
         response = Response(Frame(model, divisions), [model.loads])
         stations = Stations(response.frame, response.loads.terms)
-        stability, axial = Stability(stations), stations.states(response)[..., 6]
-        return stability.buckle(axial).factor(stability.geometric(axial))
+        stability, axial = Stability(response.frame), stations.states(response)[..., 6]
+        return stability.buckle(stations, axial).factor(stability.geometric(stations, axial))
 
     assert factor(1) == approx(factor(8), rel=2e-3)
 

@@ -1,10 +1,25 @@
 """What counts as holding a member, and which members have a deflection limit."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from checked_frames import HELD, E, beam, check, explanation, finding, force, frame, line_load, numbers, strut, uniform
+from checked_frames import (
+    HELD,
+    E,
+    beam,
+    check,
+    explanation,
+    finding,
+    force,
+    frame,
+    line_load,
+    numbers,
+    portal,
+    strut,
+    uniform,
+)
 from pytest import approx
 from scipy.optimize import brentq
 
@@ -123,3 +138,115 @@ def test_a_ring_on_sloping_ribs_is_no_weaker_than_the_frame():
     members, feet = ring | {n + n.lower(): n + n.lower() for n in turns}, {n.lower(): "pinned" for n in turns}
     result = assess(frame(nodes, members, feet, [force(n, -5) for n in turns], "CHS168.3x8"))
     assert check(result, "flexural buckling", "AB").utilisation < 2 / result.critical_factor
+
+
+def overhang_moment(section, back, length, height):
+    """The same over a fork support, for a tip load at this height, with the twist of the span behind it."""
+    places = np.r_[np.linspace(0, back, 9), np.linspace(back, back + length, 9)[1:]]
+    stiffness, sideways, dropping = np.zeros((3, 34, 34))
+    t, weights = np.polynomial.legendre.leggauss(6)
+    for i, (start, h) in enumerate(zip(places, np.diff(places), strict=False)):
+        cubics = [np.polynomial.Polynomial(c) for c in ([1, 0, -3, 2], [0, h, -2 * h, h], [0, 0, 3, -2], [0, 0, -h, h])]
+        twist, rate, curve = (np.array([c.deriv(k)((t + 1) / 2) / h**k for c in cubics]) for k in range(3))
+        moment, w = np.interp(start + h * (t + 1) / 2, places[::8], [0, 1, 0]), weights * h / 2
+        own = np.ix_(*[range(2 * i, 2 * i + 4)] * 2)
+        stiffness[own] += E / 2.6 * section.J * (rate * w) @ rate.T + E * section.Iw * (curve * w) @ curve.T
+        sideways[own] += (twist * w * moment**2) @ twist.T / (E * section.Iz)
+    dropping[-2, -2] = height / length
+    free = np.ix_(*[np.setdiff1d(range(34), [0, 16])] * 2)
+    return brentq(lambda M: np.linalg.eigvalsh((stiffness - M * dropping - M**2 * sideways)[free])[0], 1, 1e11)
+
+
+@pytest.mark.parametrize("level", ["top", "centre"])
+@pytest.mark.parametrize("section", ["IPE600", "HEA200"])
+@pytest.mark.parametrize(("back", "length"), [(0.5, 0.5), (3, 0.5), (6, 1), (2, 2), (12, 2), (8, 8)])
+def test_an_overhang_and_its_back_span_are_never_overrated(level, section, back, length):
+    def rated(held):
+        nodes, supports = {"A": [0, 0], "B": [back, 0], "C": [back + length, 0]}, {"A": "pinned", "B": "roller"}
+        tables = {"checks": {"load_level": level}, "restraints": {held: HELD}}
+        return assess(frame(nodes, {"S": "AB", "O": "BC"}, supports, [force("C", -1)], section, **tables))
+
+    own = rated("S").model.members["O"].section
+    exact = overhang_moment(own, back, length, own.shape.h / 2 * (level == "top"))
+    assert min(numbers(rated(held), LATERAL)["Mcr"] for held in "SO") < exact
+
+
+def deep_truss(**tables):
+    nodes = {"A": [0, 0], "B": [2, 0], "C": [4, 0], "a": [0, 3], "b": [2, 3], "c": [4, 3]}
+    members = {
+        bar: BAR | {"nodes": bar, "section": "SHS100x5"}
+        for bar in ["AB", "BC", "ab", "bc", "Aa", "Bb", "Cc", "aB", "cB"]
+    }
+    return frame(nodes, members, {"A": "pinned", "C": "roller"}, [force("b", -30)], **tables)
+
+
+def pitched_truss(**tables):
+    nodes = {"A": [0, 0], "B": [3, 0], "C": [6, 0], "R": [3, 1]}
+    members = {bar: BAR | {"nodes": bar, "section": "SHS100x5"} for bar in ["AB", "BC", "AR", "RC", "BR"]}
+    return frame(nodes, members, {"A": "pinned", "C": "roller"}, [force("R", -10)], **tables)
+
+
+def light_portal(**tables):
+    return portal([uniform("R", -1)], "pinned", **tables)
+
+
+@pytest.mark.parametrize("build", [deep_truss, pitched_truss, light_portal])
+def test_what_could_fall_out_of_its_plane_passes_only_once_it_is_held(build):
+    result = assess(build())
+    assert result.status == "not checked"
+    assert "'lateral'" in result.advice
+    assert assess(build(checks={"lateral": "ends"})).status == "pass"
+
+
+def test_purlins_on_the_top_chord_hold_the_whole_truss():
+    assert assess(deep_truss(restraints={name: {"lateral": "joints"} for name in ("ab", "bc")})).status == "pass"
+
+
+def propped_beam(prop, plane=True):
+    nodes = {name: [x, 0] if plane else [x, 0, 0] for name, x in zip("AMB", (0, 4, 8), strict=True)}
+    fork = {"uz": "fixed"} | ({} if plane else {"uy": "fixed", "rx": "fixed"})
+    supports = {"A": fork | {"ux": "fixed"}, "B": fork} | ({"M": prop} if prop else {})
+    return assess(frame(nodes, {"G": "AMB"}, supports, [uniform("G", -12)]))
+
+
+@pytest.mark.parametrize("plane", [True, False])
+def test_a_soft_spring_shortens_neither_a_span_nor_a_buckling_length(plane):
+    def prop(stiffness):
+        return {"uz": stiffness} | ({} if plane else {"uy": stiffness})
+
+    bare, soft, stiff = (propped_beam(own, plane) for own in (None, prop(0.01), prop(1e6)))
+    for kind in ("deflection", LATERAL):
+        assert check(soft, kind).utilisation == approx(check(bare, kind).utilisation, rel=1e-3)
+    assert (soft.status, stiff.status, numbers(stiff, LATERAL)["L"]) == ("fail", "pass", approx(4))
+
+
+def test_a_support_that_lets_a_beam_slide_sideways_does_not_stop_it_buckling():
+    assert numbers(propped_beam("roller", plane=False), LATERAL)["L"] == approx(8)
+
+
+def test_a_hold_in_the_plane_is_none_out_of_it():
+    nodes, supports = (
+        {"A": [0, 0], "M": [0, 3], "B": [0, 6]},
+        {"A": "pinned", "M": {"ux": "fixed"}, "B": {"ux": "fixed"}},
+    )
+    result = assess(frame(nodes, {"S": "AMB"}, supports, [force("B", -400)]))
+    assert (result.status, numbers(result, "flexural buckling")["Lcr"]) == ("inconclusive", approx(6))
+
+
+def test_a_column_on_a_soft_footing_still_has_its_sway_checked():
+    result = assess(portal([force("B", 30, "x")], {"ux": "fixed", "uz": 500.0, "ry": "fixed"}, checks=HELD))
+    assert check(result, "sway").utilisation > 0.5
+
+
+def test_a_beam_that_the_survey_cannot_see_does_not_pass():
+    found = finding(portal([], checks=HELD), explanation(line_load(-1, "R")))
+    assert assess(replace(found, unseen=("C1", "C2"))).status == "pass"
+    blind = assess(replace(found, unseen=("R",)))
+    assert (blind.status, blind.member_status["C1"]) == ("not checked", "pass")
+    assert "For R, the survey could not have seen" in blind.advice
+
+
+def test_a_further_load_that_could_hide_is_checked_on_top_of_the_one_found():
+    found = finding(beam(load=0, checks=HELD), explanation(line_load(-20)))
+    assert assess(found).status == "pass"
+    assert assess(replace(found, could_hide=(line_load(-6),))).status == "inconclusive"
