@@ -56,7 +56,8 @@ def _summary(solution: "Solution") -> str:
         shown = [i for i in range(6) if not model.plane or i in IN_PLANE or np.abs(values[:, i]).max() > 5e-4]
         header = [title, *(f"{names[i]} [{display.unit(each[i])}]" for i in shown)]
         lines = zip(labels, (values[:, shown].round(3) + 0.0).tolist(), strict=True)
-        return table(header, ([label, *(f"{value:.3f}" for value in row)] for label, row in lines))
+        layout = "%.3f " * len(shown)
+        return table(header, ([label, *(layout % tuple(row)).split()] for label, row in lines))
 
     shares = (0.0, 0.5, 1.0)
     member = np.repeat(np.arange(len(mesh.member_names)), len(shares))

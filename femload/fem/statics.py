@@ -1,6 +1,6 @@
 """Linear statics: movements, reactions and internal forces, exact at any point."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from femload.model.survey import Gauge
 from femload.model.validation import gauge_problems
 
 INTERNAL_FORCES = ("N", "Vy", "Vz", "T", "My", "Mz")
+_PLACES_AT_ONCE = 1000
 
 
 class Response:
@@ -46,7 +47,7 @@ class Response:
 
     def movements_at(self, member: Ints, at: Floats) -> Floats:
         """(places, 6, cases): ux to rz of places on members, in global axes."""
-        return self._in_sixes(Probes.of_movements(self.frame, member, at))
+        return self._in_sixes(lambda some: Probes.of_movements(self.frame, member[some], at[some]), len(member))
 
     def forces_at(self, member: Ints, at: Floats, before: ArrayLike = False) -> Floats:
         """(places, 6, cases): INTERNAL_FORCES just after each place, or just `before` it.
@@ -56,11 +57,19 @@ class Response:
         start, end = self.frame.mesh.flexible[member].T
         at = np.clip(at, np.maximum(start, 0), np.minimum(end, self.frame.mesh.member_lengths[member]))
         before = (np.asarray(before) | (at >= end)) & (at > start)
-        places, weights = (np.repeat(member, 6), np.repeat(at, 6)), np.tile(np.eye(12)[6:], (len(member), 1))
-        return self._in_sixes(Probes.of_states(self.frame, *places, weights, np.repeat(before, 6)))
 
-    def _in_sixes(self, probes: Probes) -> Floats:
-        return self.read(probes).reshape(len(probes.row) // 6, 6, self.movements.shape[1])
+        def probes(some: slice) -> Probes:
+            own, place, side = (np.repeat(column[some], 6) for column in (member, at, before))
+            return Probes.of_states(self.frame, own, place, np.tile(np.eye(12)[6:], (len(own) // 6, 1)), side)
+
+        return self._in_sixes(probes, len(member))
+
+    def _in_sixes(self, probes: Callable[[slice], Probes], count: int) -> Floats:
+        """A few places at a time, whose work arrays stay in the processor's cache."""
+        values = np.empty((count, 6, self.movements.shape[1]))
+        for some in (slice(first, first + _PLACES_AT_ONCE) for first in range(0, count, _PLACES_AT_ONCE)):
+            values[some] = self.read(probes(some)).reshape(values[some].shape)
+        return values
 
 
 class Solution:

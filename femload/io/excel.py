@@ -57,7 +57,7 @@ def read_contents(path: Path, only: str | None = None) -> Contents:
 
 
 def _is_plain(path: Path) -> bool:
-    """Whether every cell states its place, every formula its result, and the sheets' rectangles are within the limit."""
+    """Whether each cell states its place, each formula its result, and the sheets' rectangles are small enough."""
     with zipfile.ZipFile(path) as archive:
         _check_size(path, sum(part.file_size for part in archive.infolist()))
         cells = 0

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -58,6 +59,7 @@ class Units:
             return number * factor(unit or str(bare), dimension)
         return number and number * self._scale(dimension)
 
+    @cache  # noqa: B019 (there are few distinct units)
     def _scale(self, dimension: str) -> float:
         powers = dict(zip(("force", "length"), POWERS.get(dimension, (0, 0)), strict=True))
         powers["temperature"] = {"temperature": 1, "expansion": -1}.get(dimension, 0)
@@ -86,7 +88,9 @@ def measure(dimension: str, bare: str | None = None) -> BeforeValidator:
 
 
 def _name(value: object) -> object:
-    return str(value).strip() if isinstance(value, str | int) and not isinstance(value, bool) else value
+    if isinstance(value, str):
+        return value.strip()
+    return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
 
 
 def _word(value: object) -> object:

@@ -31,6 +31,11 @@ class Slot:
     choices: tuple[str, ...] = ()
     many: bool = False
 
+    @cached_property
+    def verbatim(self) -> bool:
+        """Whether a text is the same in a cell as in a document."""
+        return self.holds in ("name", "text", "word") and not self.many
+
 
 @dataclass(frozen=True)
 class Page:
@@ -52,6 +57,12 @@ class Page:
     @cached_property
     def labelled(self) -> dict[str, Slot]:
         return {slot.label.lower(): slot for slot in self.slots}
+
+    @cached_property
+    def paths(self) -> dict[str, tuple[str, ...]]:
+        """By label, in lower case, the columns that hold an entry's own values."""
+        added = (KEY, ("unit",)) if self.table == "loads" else (KEY,)
+        return {label: slot.path for label, slot in self.labelled.items() if slot.path not in added}
 
 
 @cache

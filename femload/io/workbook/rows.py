@@ -7,6 +7,7 @@ from femload.errors import InputError, Key, ModelError, Problem, suggestion
 from femload.io.workbook.layout import KEY, Page
 
 Values = dict[tuple[str, ...], Any]
+_TABLE = (dict, Mapping)  # the first is the same test, but much quicker
 _SHORT_FOR = {"supports": "type", "sections": "name", "materials": "name"}  # what an entry that is one word gives
 
 
@@ -56,7 +57,7 @@ def _spread(page: Page, key: Key, entry: Any) -> list[Any]:
         return [dict(zip("xz" if len(entry) == 2 else "xyz", entry, strict=True))]
     if page.table == "combinations" and isinstance(entry, Mapping):
         return [{"case": case, "factor": factor} for case, factor in entry.items()] or [{}]
-    if page.table == "members" and isinstance(entry, Mapping):
+    if page.table == "members" and isinstance(entry, _TABLE):
         rest = {str(name).strip().lower(): value for name, value in entry.items()}
         nodes = rest.pop("nodes", None)
         if not isinstance(nodes, list | tuple) or len(nodes) < 2 or rest.keys() & {"start", "end", "via"}:
@@ -66,20 +67,20 @@ def _spread(page: Page, key: Key, entry: Any) -> list[Any]:
 
 
 def _flat(page: Page, key: Key, entry: Any, within: str = "") -> Values:
-    if not isinstance(entry, Mapping):
+    if not isinstance(entry, _TABLE):
         raise _refusal(key, "give a table of keys and values")
     values: Values = {}
+    paths = page.paths
     for name, value in entry.items():
-        label = f"{within} {name}".strip().lower()
-        slot = page.labelled.get(label)
-        if not slot and not within and isinstance(value, Mapping):
+        label = name if name in paths and not within else f"{within} {name}".strip().lower()
+        if label not in page.labelled and not within and isinstance(value, Mapping):
             values |= _flat(page, (*key, name), value, label)
-        elif not slot or slot.path in (KEY, ("unit",) * (page.table == "loads")):
-            raise _refusal((*key, name), f"unknown key; {suggestion(label, page.labelled)}")
-        elif slot.path in values:
+        elif label not in paths:
+            raise _refusal((*key, name), f"unknown key; {suggestion(label, paths)}")
+        elif paths[label] in values:
             raise _refusal((*key, name), "a key is given twice, in different letter case; keep one")
         elif value is not None:
-            values[slot.path] = value
+            values[paths[label]] = value
     return values
 
 

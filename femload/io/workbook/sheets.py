@@ -19,7 +19,7 @@ from femload.model.structure import Model
 
 _REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "description", "help"}
 _SETTINGS = ("setting", "value", "unit")
-Filled = tuple[Slot, Cell, str | None]  # a cell that is not blank, with its column's slot and unit
+Heading = tuple[Slot, int, str | None]  # a column's slot, position and unit
 _UNREADABLE = object()  # no table of the schema accepts it, so the entry counts as faulty
 
 
@@ -90,8 +90,9 @@ class Reader:
         if page.form == "entries" and KEY not in at:
             raise table.header.error(f"there is no column '{page.slots[0].label}', which names each row; add it")
         entries: dict[Any, Any] = {}
+        by_index = {column[1]: column for column in columns}
         for row in table.rows:
-            filled = [(slot, row[index], unit) for slot, index, unit in columns if not row[index].blank]
+            filled = [by_index[i] for i, content in enumerate(row.contents) if content is not None and i in by_index]
             if not filled:
                 continue
             name = len(entries) if page.form == "list" else row[at[KEY]].text
@@ -110,17 +111,25 @@ class Reader:
         if entries:
             self.document[page.table] = list(entries.values()) if page.form == "list" else entries
 
-    def _entry(self, page: Page, key: Key, place: Place, filled: list[Filled]) -> Any:
+    def _entry(self, page: Page, key: Key, place: Place, filled: list[Heading]) -> Any:
         row, at = place.row, place.columns
         kind, own = (row[at.get((name,))].text for name in ("kind", "unit")) if page.form == "list" else ("", "")
         values: Values = {}
-        for slot, cell, unit in filled:
-            if page.form != "list" or slot.path != ("unit",):
-                # Where columns are not the schema's keys, a fault can only be set against the whole entry.
-                whole = page.table in ("nodes", "combinations") or slot.label in ("start", "end", "via")
-                shown = own if own and slot.measure is BY_KIND else unit
-                values[slot.path] = self._value(key if whole else (*key, *slot.path), slot, cell, shown, kind)
-        for slot, cell, advice in _doubtful_pairs(filled):
+        texts = []
+        for slot, index, unit in filled:
+            if page.form == "list" and slot.path == ("unit",):
+                continue
+            content = row.contents[index]
+            if slot.verbatim and isinstance(content, str):  # most cells of a large frame
+                values[slot.path] = content
+                continue
+            # Where columns are not the schema's keys, a fault can only be set against the whole entry.
+            whole = page.table in ("nodes", "combinations") or slot.label in ("start", "end", "via")
+            shown = own if own and slot.measure is BY_KIND else unit
+            values[slot.path] = self._value(key if whole else (*key, *slot.path), slot, row[index], shown, kind)
+            if slot.many and isinstance(content, str):
+                texts.append((slot, row[index]))
+        for slot, cell, advice in _doubtful_pairs(texts) if texts else ():
             self._fault((*key, *slot.path), cell, advice)
         try:
             return entry_of(page, values)
@@ -138,7 +147,7 @@ class Reader:
             self.places[*key, case] = place
         return earlier | entry
 
-    def _columns(self, page: Page, table: Table) -> Iterator[tuple[Slot, int, str | None]]:
+    def _columns(self, page: Page, table: Table) -> Iterator[Heading]:
         slots, seen = _slots(page), set()
         for column in table.columns:
             slot = slots.get(column.name)
@@ -185,9 +194,8 @@ class Reader:
         return units if isinstance(units, dict) else {}
 
 
-def _doubtful_pairs(filled: list[Filled]) -> Iterator[tuple[Slot, Cell, str]]:
+def _doubtful_pairs(lists: list[tuple[Slot, Cell]]) -> Iterator[tuple[Slot, Cell, str]]:
     """Beside a list of two names, the text 3,4 may be one number for both or one for each."""
-    lists = [(slot, cell) for slot, cell, _ in filled if slot.many and isinstance(cell.content, str)]
     if any(slot.holds == "name" and len(re.split("[;,]", cell.text)) == 2 for slot, cell in lists):
         for slot, cell in lists:
             if slot.holds == "number" and (two := re.fullmatch(r"(\d+),(\d+)", cell.text)):

@@ -8,6 +8,7 @@ from typing import Any
 from xlsxwriter.utility import xl_col_to_name
 
 from femload.errors import InputError
+from femload.io.workbook.long_tables import Columns
 
 Look = dict[str, Any]
 HEADER_ROW = 4
@@ -55,6 +56,7 @@ class Sheet:
         self._book, self.cells = book, book.add_worksheet(name)
         self._widths: dict[int, float] = {}
         self._blanks: dict[int, Any] = {}  # the format of each column's cells, unless they have their own
+        self.body: Columns = {}
 
     def write(self, row: int, column: int, content: Any, look: Look | None = None) -> None:
         """Set a cell to exactly this content. Text is never taken for a formula or a link."""
@@ -89,14 +91,21 @@ class Sheet:
 
     def fill(self, rows: Iterable[Iterable[tuple[int, object]]], first: int = HEADER_ROW + 1) -> None:
         """Write rows of contents, each with its position from 0, and widen the columns to show them."""
-        longest: dict[int, int] = {}
         for number, row in enumerate(rows, first):
             for index, content in row:
                 self.write(number, index + 1, content)
-                if isinstance(content, str) and len(content) > longest.get(index, 0):
-                    longest[index] = len(content)
-        for index, length in longest.items():
-            self._set_width(index, max(self._widths.get(index, _NARROWEST), min(length + 2, _WIDEST)))
+                self._widen(index, [content])
+
+    def set_body(self, columns: Columns) -> None:
+        """Keep whole columns of contents, by position from 0, for `long_tables` to put under the header."""
+        self.body = columns
+        for index, contents in columns.items():
+            self._widen(index, set(contents))
+
+    def mark_while_blank(self, cells: Sequence[str]) -> None:
+        if cells:
+            rule = {"type": "blanks", "format": self._book.add_format(TO_FILL), "multi_range": " ".join(cells)}
+            self.cells.conditional_format(cells[0], rule)
 
     def set_widths(self, *widths: float) -> None:
         for index, width in enumerate(widths):
@@ -111,6 +120,10 @@ class Sheet:
         """Offer these choices, or those in a range. Only a `strict` list refuses anything else."""
         source = f"={choices}" if isinstance(choices, str) else list(choices)
         self.cells.data_validation(cells, {"validate": "list", "source": source, "show_error": strict})
+
+    def _widen(self, index: int, contents: Iterable[object]) -> None:
+        if longest := max((len(content) for content in contents if isinstance(content, str)), default=0):
+            self._set_width(index, max(self._widths.get(index, _NARROWEST), min(longest + 2, _WIDEST)))
 
     def _set_width(self, index: int, width: float, **options: object) -> None:
         self._widths[index] = width

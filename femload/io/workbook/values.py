@@ -58,7 +58,7 @@ def unit_of(value: object) -> str | None:
 
 def to_cell(slot: Slot, value: Any, shown: str | None, bare: str | None) -> object:
     """What to put in a cell that shows the unit `shown`."""
-    if isinstance(value, str) and slot.holds != "number" and not slot.many:  # most cells of a large frame
+    if isinstance(value, str) and slot.verbatim:
         return value
     if isinstance(value, list | tuple) and not slot.many:
         return ", ".join(map(str, value)) or None

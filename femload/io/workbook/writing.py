@@ -1,8 +1,9 @@
 """A document as a workbook that can be filled in without the manual."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
 from io import BytesIO
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +17,14 @@ from femload.io.schema.document import FORMAT
 from femload.io.workbook import style
 from femload.io.workbook.headings import imperial, shown_unit, units_of
 from femload.io.workbook.layout import BY_KIND, KEY, TOP, Page, Slot, guide, pages
+from femload.io.workbook.long_tables import with_rows
 from femload.io.workbook.readings import BANNER, COLUMNS, EXAMPLE, Rows
 from femload.io.workbook.rows import Values, rows_of
 from femload.io.workbook.style import HEADER_ROW, Sheet, column_range
 from femload.io.workbook.values import bare_unit, measure_of, to_cell, unit_of
 from femload.model.survey import QUANTITIES
 
-Columns = dict[tuple[str, ...], tuple[int, Slot, str | None, str | None]]  # with the shown unit and the bare one
+UnitPair = tuple[str | None, str | None]  # the unit that a cell shows, and that of a bare number in the document
 _MAIN = ("job", TOP, "units", "nodes", "members", "supports", "sections", "materials", "loads", "survey", "search")
 _SUGGESTED = {
     ("units", "length"): ("m", "mm", "cm", "ft", "in"),
@@ -50,8 +52,9 @@ def write_workbook(document: Mapping[str, Any], path: Path, readings: Rows, simu
         book.page(pages()[name])
     book.catalogue()
     book.book.close()
+    tables = {sheet.cells.index + 1: sheet.body for sheet in book.tables}
     with replacing(path) as scratch:
-        scratch.write_bytes(content.getvalue())
+        scratch.write_bytes(with_rows(content, tables, HEADER_ROW + 1))
 
 
 class _Book:
@@ -62,6 +65,7 @@ class _Book:
         self.rows = {
             name: list(rows_of(page, tables[name])) if name in tables else [] for name, page in pages().items()
         }
+        self.tables: list[Sheet] = []
         shapes = catalogue_names()
         if imperial(self.units):
             shapes = shapes[(first := shapes.index("W4x13")) :] + shapes[:first]
@@ -121,45 +125,43 @@ class _Book:
             unit = shown_unit(page, slot, [value], self.units)
             look = style.SETTING | style.kept(slot.holds != "number")
             sheet.write(number, 1, slot.label, style.WRAPPED)
-            sheet.write(number, 2, _content(page.key, slot, value, unit, bare_unit(slot.measure, self.units)), look)
+            (content,) = _contents(slot, [value], [(unit, bare_unit(slot.measure, self.units))], [page.key])
+            sheet.write(number, 2, content, look)
             sheet.write(number, 3, unit)
             sheet.write(number, 4, _help(page, slot), style.HELP | style.WRAPPED)
             self._offer(sheet, f"B{number}", page.table, slot)
 
     def _entries(self, sheet: Sheet, page: Page, rows: list[Values]) -> None:
+        by_kind = [self._load_units(page, row) for row in rows] if page.form == "list" else []
+        for row, (own, _) in zip(rows, by_kind, strict=False):
+            row["unit",] = own if ("value",) in row else None
         used = set().union(*rows)
-        values = ([row.get(slot.path) for row in rows] if slot.path in used else [] for slot in page.slots)
+        values = [[row.get(slot.path) for row in rows] if slot.path in used else [] for slot in page.slots]
         shown = [shown_unit(page, slot, own, self.units) for slot, own in zip(page.slots, values, strict=True)]
         labels = [
             f"{slot.label} [{unit}]" if unit else slot.label for slot, unit in zip(page.slots, shown, strict=True)
         ]
         texts = [slot.holds != "number" for slot in page.slots]
         sheet.header(labels, [_help(page, slot) for slot in page.slots], texts)
-        columns = {
-            slot.path: (column, slot, shown[column], bare_unit(measure_of(slot), self.units))
-            for column, slot in enumerate(page.slots)
-        }
-        sheet.fill(self._row(page, row, columns, number) for number, row in enumerate(rows))
+        body = {}
+        for index, slot in enumerate(page.slots):
+            if slot.path in used:
+                pair = shown[index], bare_unit(measure_of(slot), self.units)
+                keys = ((page.table, row.get(KEY, number)) for number, row in enumerate(rows))
+                body[index] = _contents(slot, values[index], by_kind if slot.measure is BY_KIND else repeat(pair), keys)
+        sheet.set_body(body)
+        self.tables.append(sheet)
         for column, slot in enumerate(page.slots, 1):
             self._offer(sheet, column_range(column, len(rows)), page.table, slot)
         if all(len(path) < 2 for path in used):
             sheet.fold_away(column for column, slot in enumerate(page.slots) if len(slot.path) > 1)
         if page.table in ("sections", "materials", "supports"):
-            for number, row in enumerate(rows, HEADER_ROW + 1):
-                if row.keys() <= {KEY, ("nodes",)}:
-                    sheet.write(number, 2, None, style.TO_FILL | style.CENTRED | style.kept(True))
+            empty = (number for number, row in enumerate(rows, HEADER_ROW + 1) if row.keys() <= {KEY, ("nodes",)})
+            sheet.mark_while_blank([f"B{number}" for number in empty])
 
-    def _row(self, page: Page, row: Values, columns: Columns, number: int) -> Iterator[tuple[int, object]]:
-        key = (page.table, row.get(KEY, number))
-        if page.form == "list":
-            by_kind = bare_unit(measure_of(page.labelled["value"], row.get(("kind",))), self.units)
-            own = unit_of(row.get(("value",))) or by_kind
-            row = row | {("unit",): own if ("value",) in row else None}
-        for path, value in row.items():
-            column, slot, shown, bare = columns[path]
-            if slot.measure is BY_KIND:
-                shown, bare = own, by_kind
-            yield column, _content(key, slot, value, shown, bare)
+    def _load_units(self, page: Page, row: Values) -> UnitPair:
+        bare = bare_unit(measure_of(page.labelled["value"], row.get(("kind",))), self.units)
+        return unit_of(row.get(("value",))) or bare, bare
 
     def _offer(self, sheet: Sheet, cells: str, table: str, slot: Slot) -> None:
         source = _OFFERS.get(f"{table} {slot.label}") or _OFFERS.get(slot.label)
@@ -171,11 +173,20 @@ class _Book:
             sheet.drop_down(cells, f"{source.capitalize()}!{column_range(1, len(self.rows[source]))}")
 
 
-def _content(key: Key, slot: Slot, value: object, shown: str | None, bare: str | None) -> object:
+def _contents(slot: Slot, values: list[Any], units: Iterable[UnitPair], keys: Iterable[Key]) -> list[object]:
+    """A column's cells. The `keys` of its rows are looked at only to name a fault."""
+    convert = partial(_content, slot)
+    remembered, contents = lru_cache(None, typed=True)(convert), []
     try:
-        return None if value is None else style.writable(to_cell(slot, value, shown, bare))
+        for value, pair in zip(values, units, strict=False):
+            contents.append((remembered if type(value) in (str, float, int) else convert)(value, pair))
     except InputError as error:
-        raise ModelError([Problem((*key, *slot.path), str(error))]) from None
+        raise ModelError([Problem((*list(keys)[len(contents)], *slot.path), str(error))]) from None
+    return contents
+
+
+def _content(slot: Slot, value: object, units: UnitPair) -> object:
+    return None if value is None else style.writable(to_cell(slot, value, *units))
 
 
 def _help(page: Page, slot: Slot) -> str:
