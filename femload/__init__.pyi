@@ -29,6 +29,7 @@ from .io.networks import write_network as write_network
 from .io.records.reading import read_record as read_record
 from .io.records.writing import write_record as write_record
 from .io.schema.document import build_model as build_model
+from .io.surveys.reading import read_each_survey as read_each_survey
 from .io.surveys.reading import read_survey as read_survey
 from .io.surveys.reading import read_surveys as read_surveys
 from .io.surveys.writing import write_survey as write_survey

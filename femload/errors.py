@@ -13,6 +13,10 @@ _COMPARED = 500
 class InputError(ValueError):
     """Input that femload cannot use. The message names the cause and the remedy."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """An error crosses from a worker process as it stands, whatever its class's constructor takes."""
+        return ValueError.__new__, (type(self), *self.args), vars(self)
+
 
 class MechanismError(InputError):
     """The structure can move without straining any member. `node` and `freedom` say where, if a node moves."""

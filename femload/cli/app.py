@@ -10,6 +10,8 @@ import typer
 app = typer.Typer(
     help="Find what is loading a steel frame, from its deflections or accelerations. Start with: femload demo",
     no_args_is_help=True,
+    epilog="femload COMMAND --help gives a command's options, with an example.",
+    context_settings={"max_content_width": 110},
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -17,7 +19,9 @@ app = typer.Typer(
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="The model: a .toml file or an .xlsx workbook.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")]
-Reports = Annotated[list[Path] | None, typer.Option("--report", help="Write a .pdf or .xlsx report. May be repeated.")]
+Reports = Annotated[
+    list[Path] | None, typer.Option("--report", metavar="FILE", help="Write a .pdf or .xlsx report. May be repeated.")
+]
 
 # Users' names stay text: a control character in one must not drive the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}

@@ -7,31 +7,42 @@ import typer
 
 import femload
 from femload.cli.app import Json, ModelFile, Reports, app, show, tell
+from femload.cli.progress import working
 
 
 @app.command()
 def plan(
     model_file: ModelFile,
-    points: Annotated[int, typer.Option("--points", "-n", help="How many places to measure at.")] = 12,
+    points: Annotated[int, typer.Option("--points", "-n", metavar="N", help="How many places to measure at.")] = 12,
     sigma: Annotated[
         str | None,
-        typer.Option(help="The standard deviation of a reading, with its unit. [default: 0.3 mm; tilts 0.1 mrad]"),
+        typer.Option(
+            metavar="SIZE", help="The standard deviation of a reading, with its unit. [default: 0.3 mm; tilts 0.1 mrad]"
+        ),
     ] = None,
     quantities: Annotated[
-        list[str] | None, typer.Option("--quantity", help="What to read at each point, such as uz. May be repeated.")
+        list[str] | None,
+        typer.Option("--quantity", metavar="NAME", help="What to read at each point, such as uz. May be repeated."),
     ] = None,
     as_json: Json = False,
     reports: Reports = None,
 ) -> None:
     """Where to measure, and the smallest load that would show. --report writes a field sheet.
 
-    Example: femload plan portal.toml --points 10 --sigma "0.5 mm" --report field-sheet.xlsx
+    \b
+    Example:
+      femload plan portal.toml --points 10 --sigma "0.5 mm" --report field-sheet.xlsx
     """
     from femload.io.units import parse_quantity
 
+    if reports:
+        from femload.report.writing import check_outputs
+
+        check_outputs(reports, [model_file])
     read = [quantity.strip().lower() for quantity in quantities or ()]
     dimension, usual = ("rotation", "0.1 mrad") if any(q.startswith("r") for q in read) else ("displacement", "0.3 mm")
-    chosen = femload.plan(femload.read_model(model_file), points, parse_quantity(sigma or usual, dimension), read)
+    with working("Planning"):
+        chosen = femload.plan(femload.read_model(model_file), points, parse_quantity(sigma or usual, dimension), read)
     if as_json:
         from femload.io.finding_json import plan_json
 

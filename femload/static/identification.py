@@ -1,9 +1,10 @@
 """The main job: which load explains a survey."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from functools import cache, partial
+from typing import Any, Literal, TypeVar, overload
 
 from threadpoolctl import ThreadpoolController
 
@@ -11,15 +12,17 @@ from femload.errors import InputError, MechanismError, ModelError
 from femload.model.structure import Model
 from femload.model.survey import Gauge, Survey
 from femload.model.validation import survey_problems
+from femload.parallel import in_order
 from femload.static import decomposition
 from femload.static.calibration import Calibration
 from femload.static.conclusion import conclude, fits
 from femload.static.finding import Finding
 from femload.static.investigator import Investigator
 from femload.static.threshold import identify_by_threshold
-from femload.static.training import TrainingSet, training_set
+from femload.static.training import TrainingSet, training_set, training_set_from
 
 MAX_READINGS = 3000
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -49,20 +52,55 @@ def identify(model: Model, survey: Survey, **options: Any) -> Finding:
     return outcome
 
 
-def identify_all(model: Model, surveys: Sequence[Survey], **options: Any) -> Iterator[Finding | InputError]:
-    """The finding for each survey in turn, from one training set. A survey that cannot be used gives its error."""
+@overload
+def identify_all(
+    model: Model, surveys: Sequence[Survey], *, workers: int | None = None, then: None = None, **options: Any
+) -> Generator[Finding | InputError, None, None]: ...
+@overload
+def identify_all(
+    model: Model,
+    surveys: Sequence[Survey],
+    *,
+    workers: int | None = None,
+    then: Callable[[Finding], Result],
+    **options: Any,
+) -> Generator[Result | InputError, None, None]: ...
+def identify_all(
+    model: Model,
+    surveys: Sequence[Survey],
+    *,
+    workers: int | None = None,
+    then: Callable[[Finding], Any] | None = None,
+    **options: Any,
+) -> Generator[Any, None, None]:
+    """The finding for each survey in turn, from one training set. A survey that cannot be used gives its error.
+
+    Long runs use all cores, or at most `workers` of them. With `then`, such as `femload.assess`, what that makes of
+    each finding is yielded in its place, and is worked out on all cores too. The other keywords are `identify`'s.
+    """
+    if workers is not None and workers < 1:
+        raise InputError("give 'workers' as 1 or more, or leave it out to use all cores")
     job = _Job(model, Options(**options))
     sound = [job.check(survey) for survey in surveys]
     job.prepare([survey for survey in sound if isinstance(survey, Survey)])
-    threads = ThreadpoolController()
-    for survey in sound:
-        try:
-            # A survey's matrices are small: threads would nearly double its time.
-            with threads.limit(limits=1):
-                outcome = job.run(survey) if isinstance(survey, Survey) else survey
-        except InputError as error:
-            outcome = error
-        yield outcome
+    yield from in_order(partial(_outcome, job, then), sound, workers, shared=[job.shown])
+
+
+def _outcome(job: "_Job", then: Callable[[Finding], Any] | None, survey: Survey | InputError) -> Any:
+    if isinstance(survey, InputError):
+        return survey
+    try:
+        # A survey's matrices are small: threads would nearly double its time.
+        with _threads().limit(limits=1):
+            finding = job.run(survey)
+        return then(finding) if then else finding
+    except InputError as error:
+        return error
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _threshold_doubt(finding: Finding) -> str:
@@ -144,7 +182,9 @@ class _Job:
             if not options.training and not options.member:
                 self.training = None
                 with suppress(InputError):
-                    self.training = training_set(self.model, *surveys)
+                    self.training = training_set_from(
+                        self.investigator.influence, self.investigator.lines.cases, surveys
+                    )
         self.trained = set(gauges)
 
     def _by_threshold(self, survey: Survey) -> Finding:

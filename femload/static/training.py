@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress, islice
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,8 @@ from femload.model.structure import Model
 from femload.model.survey import Gauge, Reading, Survey, Zero
 from femload.model.validation import action_problems, gauge_problems
 from femload.static.baseline import baseline
+from femload.static.cases import Cases
+from femload.static.scope import Scope
 from femload.static.threshold_result import ratios
 from femload.static.training_actions import DIVISIONS, SAME_PLACE, unit_actions
 from femload.static.training_responses import Reference, flexibility_powers, responses_to
@@ -71,7 +74,8 @@ class TrainingSet:
             raise InputError(f"{self.source}: {error}") from None
         responses = self.responses * ratio ** flexibility_powers(self.actions, self.gauges)
         influence = Influence(Frame(model), self.gauges)
-        if self.computed and not _agree(responses, responses_to(influence, self.actions), self.gauges):
+        cases = Cases(influence.frame, [str(action.member) for action in self.actions if action.kind == "lost-member"])
+        if self.computed and not _agree(responses, responses_to(influence, self.actions, cases), self.gauges):
             raise InputError(
                 f"{self.source}: these curves are not this model's, even when scaled to its stiffness; write them "
                 "again with femload influence or, if they are your own, set Source to 'measured' on the About sheet"
@@ -144,24 +148,39 @@ def training_set(model: Model, survey: Survey, *more: Survey, divisions: int = D
     Forces and moments are trained at the nodes, at the cross-sections that are read, and between those at no more
     than a member's length over `divisions` apart. Actions that move no gauge are left out.
     """
+    frame, surveys = Frame(model), [survey, *more]
+    influence = Influence(frame, tuple(_points(surveys)))
+    return training_set_from(influence, Cases(frame, Scope.of(model).may_fail), surveys, divisions)
+
+
+def training_set_from(
+    influence: Influence, cases: Cases, surveys: Sequence[Survey], divisions: int = DIVISIONS
+) -> TrainingSet:
+    """The same, from influence lines and losses of members that have been worked out already."""
+    frame, points = influence.frame, _points(surveys)
+    gauges, most = tuple(points), MAX_RESPONSES // len(points)
+    actions = list(islice(unit_actions(frame, gauges, divisions), most + 1))
+    if len(actions) > most:
+        raise InputError(
+            f"over {most:,} actions at {len(gauges):,} readings are past the training set's limit of "
+            f"{MAX_RESPONSES:,} responses; name fewer kinds, members or directions in [search]"
+        )
+    if influence.gauges != gauges:
+        influence = Influence(frame, gauges)
+    responses = responses_to(influence, actions, cases)
+    seen = responses.any(axis=1)
+    kept, reference = tuple(compress(actions, seen.tolist())), Reference.of(frame.model)
+    return TrainingSet(tuple(points.values()), gauges, kept, responses[seen], reference, True, influence)
+
+
+def _points(surveys: Sequence[Survey]) -> dict[Gauge, str]:
     points: dict[Gauge, str] = {}
-    for reading in (reading for own in (survey, *more) for reading in own.readings):
+    for reading in (reading for survey in surveys for reading in survey.readings):
         if not on_benchmark(reading.gauge):
             points.setdefault(reading.gauge, reading.point)
     if not points:
-        raise InputError(f"{survey.name}: there is no reading on the structure; add one")
-    frame, gauges = Frame(model), tuple(points)
-    actions = unit_actions(frame, gauges, divisions)
-    if len(actions) * len(gauges) > MAX_RESPONSES:
-        raise InputError(
-            f"{len(actions):,} actions at {len(gauges):,} readings are past the training set's limit of "
-            f"{MAX_RESPONSES:,} responses; name fewer kinds, members or directions in [search]"
-        )
-    influence = Influence(frame, gauges)
-    responses = responses_to(influence, actions)
-    seen = responses.any(axis=1)
-    kept = tuple(actions[i] for i in np.flatnonzero(seen).tolist())
-    return TrainingSet(tuple(points.values()), gauges, kept, responses[seen], Reference.of(model), True, influence)
+        raise InputError(f"{surveys[0].name}: there is no reading on the structure; add one")
+    return points
 
 
 def on_benchmark(gauge: Gauge) -> bool:

@@ -18,19 +18,20 @@ DIVISIONS = 4
 SAME_PLACE = 1e-4  # metres
 
 
-def unit_actions(frame: Frame, gauges: Sequence[Gauge], divisions: int) -> tuple[Action, ...]:
+def unit_actions(frame: Frame, gauges: Sequence[Gauge], divisions: int) -> Iterator[Action]:
     """Every action in the model's search, at a value of 1."""
     if divisions < 1:
         raise InputError("give 'divisions' as 1 or more")
     model, scope = frame.model, Scope.of(frame.model)
-    actions = [*_point_loads(frame, scope, gauges, divisions), *_spread_loads(model, scope)]
+    yield from _point_loads(frame, scope, gauges, divisions)
+    yield from _spread_loads(model, scope)
     for kind, directions, first in _freedoms(scope, "settlement", "support-rotation"):
-        actions += (
+        yield from (
             Action(kind, 1.0, direction, node)
             for (node, support), direction in product(model.supports.items(), directions)
             if support.resists(first + AXES.index(direction))
         )
-    return (*actions, *(Action("lost-member", member=name) for name in scope.may_fail))
+    yield from (Action("lost-member", member=name) for name in scope.may_fail)
 
 
 def _freedoms(scope: Scope, along: Kind, about: Kind) -> list[tuple[Kind, tuple[str, ...], int]]:

@@ -8,15 +8,14 @@ from typing import Self
 import numpy as np
 
 from femload.errors import InputError, suggestion
-from femload.fem.arrays import Floats, Ints
+from femload.fem.arrays import Floats
 from femload.fem.frame import Frame
 from femload.fem.influence import Influence
-from femload.fem.removal import removal_loads
-from femload.fem.statics import Response
 from femload.model.actions import IMPOSED, Action
 from femload.model.parts import REACTIONS
 from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS, Gauge
+from femload.static.cases import Cases
 
 _BATCH = 4000  # actions reduced to the nodes together
 _ROUND_OFF = 1e-9  # of a response's usual size; ratios of smaller ones would mean nothing
@@ -58,23 +57,15 @@ def flexibility_powers(actions: Sequence[Action], gauges: Sequence[Gauge]) -> Fl
     return np.array([gauge.quantity not in REACTIONS for gauge in gauges], float) - imposed[:, None]
 
 
-def responses_to(influence: Influence, actions: Sequence[Action]) -> Floats:
+def responses_to(influence: Influence, actions: Sequence[Action], cases: Cases) -> Floats:
     """(actions, gauges). Round-off is made exactly zero, and so is the loss of a member that the frame cannot spare."""
     frame, gauges = influence.frame, influence.gauges
     responses, (of_actions, of_gauges) = np.empty((len(actions), len(gauges))), _usual_sizes(frame, gauges, actions)
-
-    def keep(rows: Ints, values: Floats) -> None:
-        values[np.abs(values) < np.outer(_ROUND_OFF * of_actions[rows], of_gauges)] = 0.0
-        responses[rows] = values
-
-    lost = np.array([action.kind == "lost-member" for action in actions], bool)
-    loads, losses = np.flatnonzero(~lost), np.flatnonzero(lost)
-    for first in range(0, len(loads), _BATCH):
-        batch = loads[first : first + _BATCH]
-        keep(batch, influence.of([(actions[i],) for i in batch.tolist()]))
-    if losses.size:
-        members = [frame.mesh.member_index[str(actions[i].member)] for i in losses.tolist()]
-        keep(losses, influence.of(removal_loads(Response(frame, [frame.model.known_loads()]), members)[0]))
+    for first in range(0, len(actions), _BATCH):
+        batch = slice(first, first + _BATCH)
+        values = influence.of(cases.loading([(action,) for action in actions[batch]]))
+        values[np.abs(values) < np.outer(_ROUND_OFF * of_actions[batch], of_gauges)] = 0.0
+        responses[batch] = values
     return responses
 
 

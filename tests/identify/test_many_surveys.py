@@ -1,0 +1,53 @@
+"""Many surveys on several cores give what they give on one."""
+
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import femload
+from femload import Action, Gauge, InputError, ModelError, assess, parallel
+from femload.errors import Problem
+from femload.io.finding_json import finding_json
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    monkeypatch.setattr(parallel, "_WORTH_WORKERS", 0.0)
+    monkeypatch.setattr(parallel, "_BATCH_SECONDS", 1e-9)
+
+
+def test_workers_give_the_same_findings_in_order(eager):
+    model = femload.new_model("cantilever")
+    (name,) = model.members
+    gauges = [Gauge("uz", None, name, model.length(name) * i / 8) for i in range(1, 9)]
+    loads = [Action("force", -1e3 * i, "z", member=name, at=model.length(name) * i / 8) for i in range(2, 8)]
+    surveys = [femload.simulate_survey(model, [load], gauges, 1e-5, seed=i) for i, load in enumerate(loads)]
+    surveys[4] = replace(surveys[4], readings=())
+    alone = list(femload.identify_all(model, surveys, workers=1))
+    spread = list(femload.identify_all(model, surveys, workers=2, then=lambda f: (os.getpid(), assess(f))))
+    assert isinstance(alone.pop(4), InputError) and isinstance(spread.pop(4), InputError)
+    assert spread[-1][0] != os.getpid() and spread[-1][1].model is model
+    assert [finding_json(assessment.finding) for _, assessment in spread] == list(map(finding_json, alone))
+
+
+def test_the_work_goes_on_here_if_a_worker_is_lost(eager):
+    parent = os.getpid()
+    doubled = parallel.in_order(lambda n: 2 * n if os.getpid() == parent else os._exit(1), range(6), workers=2)
+    assert list(doubled) == [0, 2, 4, 6, 8, 10]
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    lines = ["from femload import parallel", "parallel._WORTH_WORKERS, parallel._BATCH_SECONDS = 0, 1e-9"]
+    (tmp_path / "job.py").write_text("\n".join([*lines, "print(sum(parallel.in_order(abs, range(9), 2)))"]))
+    done = subprocess.run([sys.executable, "job.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout.strip(), done.stderr) == ("36", "")
+
+
+def test_errors_cross_between_processes_whole():
+    error = ModelError([Problem(("nodes", "A"), "is wrong")], "a.toml")
+    copy = pickle.loads(pickle.dumps(error))
+    assert (type(copy), str(copy), copy.problems) == (ModelError, "a.toml: nodes.A: is wrong", error.problems)
