@@ -1,7 +1,7 @@
 from .assess.assessment import Assessment as Assessment
 from .assess.assessment import assess as assess
 from .assess.dynamic_stress import dynamic_stress as dynamic_stress
-from .assess.emergency import rank_columns as rank_columns
+from .assess.ranking import rank_columns as rank_columns
 from .dynamic.network import Network as Network
 from .dynamic.recovery import Recovery as Recovery
 from .dynamic.recovery import recover as recover

@@ -7,11 +7,12 @@ from functools import cached_property
 from femload.assess import wording
 from femload.assess.checker import AMPLIFY_BELOW, LINEAR_FROM
 from femload.assess.reserve import find_reserve
-from femload.assess.results import Check, Emergency, Reserve, Rival, Status, Term, worst
+from femload.assess.results import Check, ColumnLoss, Emergency, Induced, Reserve, Rival, Status, Term, worst
 from femload.assess.scenarios import groups_of, scenarios_of, solve_standing
-from femload.assess.tally import Tally
+from femload.assess.tally import UNSTATED, Tally
 from femload.fem.stability import amplification
 from femload.fem.statics import Solution
+from femload.model.actions import IMPOSED
 from femload.model.structure import Model
 from femload.static.finding import Finding
 
@@ -26,6 +27,8 @@ class Assessment:
     which is what to do now. `finding` is None where only the known loads were checked.
     `critical_factor` keeps truss bars straight, and is infinite where the frame cannot buckle.
     `amplification` is that of sway, or 1.
+    `induced` is the largest moment that the cause brings about, where that is a support's movement or a temperature.
+    `columns` is the ranking that was given to `assess`, if any.
     `limits` are the settings used, `assumptions` what the checks took for granted, `not_checked` what they leave out.
     """
 
@@ -41,6 +44,8 @@ class Assessment:
     reserve: Reserve | None
     rival: Rival | None
     emergency: Emergency | None
+    induced: Induced | None
+    columns: tuple[ColumnLoss, ...] | None
     limits: tuple[Term, ...]
     assumptions: tuple[str, ...]
     not_checked: tuple[str, ...]
@@ -60,6 +65,13 @@ class Assessment:
         return max(
             (c for c in self.checks if c.utilisation is not None), key=lambda c: c.utilisation or 0, default=None
         )
+
+    @property
+    def first_strut(self) -> Check | None:
+        """In a frame with truss bars, the flexural buckling of the member that is nearest to it."""
+        struts = [check for check in self.checks if check.kind == "flexural buckling" and check.utilisation]
+        trussed = any(member.truss for member in self.model.members.values())
+        return max(struts, key=lambda check: check.utilisation or 0, default=None) if trussed else None
 
     @property
     def worked(self) -> tuple[Check, ...]:
@@ -84,10 +96,13 @@ class Assessment:
         return statuses
 
 
-def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessment:
+def assess(
+    subject: Finding | Model, lose: str | Iterable[str] = (), columns: Iterable[ColumnLoss] | None = None
+) -> Assessment:
     """Check a finding's structure under its known and identified loads, or a model under its known loads alone.
 
     The sudden loss of the members in `lose` is supposed, and reported as the emergency without changing the status.
+    `columns`, from `rank_columns`, goes into the assessment's reports.
     """
     finding, model = (subject, subject.model) if isinstance(subject, Finding) else (None, subject)
     scenarios = scenarios_of(finding)
@@ -103,12 +118,13 @@ def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessme
 
     unrestrained = model.checks.unrestrained(model.members)
     tally, rivals = Tally(list(model.members), set(unrestrained)), []
-    reserve = bar = None
+    reserve = bar = induced = None
     for group in groups_of(model, scenarios):
         for scenario, outcome in group.outcomes():
             tally.add(outcome, group.checker.lines.mesh if group.checker else None)
             if scenario is best and (checker := group.checker):
                 reserve, bar = find_reserve(checker, outcome), checker.weakest_bar(checker.added(1))
+                induced = checker.induced(1) if all(action.kind in IMPOSED for action in best.actions) else None
             elif scenario.explanation and scenario.explanation is not best.explanation:
                 rivals.append(
                     Rival(scenario.explanation.actions, scenario.explanation.probability, outcome.utilisation)
@@ -120,6 +136,8 @@ def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessme
     checks = tally.checks(doubt or (wording.NOT_LINEAR if critical < LINEAR_FROM else ""))
     # A member that is taken to be lost has not passed, though it would if a rival explanation were the true one.
     checks = tuple(check for check in checks if check.member not in lost or check.status != "pass")
+    if reserve and any((c.kind, c.member, c.reason) == (reserve.kind, reserve.member, UNSTATED) for c in checks):
+        reserve = None  # it would measure the caution of an assumption, not the structure
     status = worst([check.status for check in checks] + [loss.status if loss else "pass"])
     headline, advice = wording.verdict(status, checks, finding, loss)
     return Assessment(
@@ -135,6 +153,8 @@ def assess(subject: Finding | Model, lose: str | Iterable[str] = ()) -> Assessme
         reserve=reserve,
         rival=max(rivals, key=lambda rival: rival.utilisation, default=None),
         emergency=emergency,
+        induced=induced,
+        columns=None if columns is None else tuple(columns),
         limits=wording.limits(model),
         assumptions=tuple(wording.assumptions(model, unrestrained, critical, bar)),
         not_checked=tuple(wording.not_checked(checks, finding)),

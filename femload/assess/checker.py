@@ -9,6 +9,7 @@ import numpy as np
 from femload.assess.buckling import Buckling
 from femload.assess.deflection import Deflections
 from femload.assess.ratings import Rating
+from femload.assess.results import Induced
 from femload.assess.steel import Steel
 from femload.assess.stress import Stresses
 from femload.assess.structure import Structure
@@ -74,6 +75,14 @@ class Checker:
         )
         share = np.nan_to_num(compression / euler) * loaded
         return (mesh.member_names[mesh.member[share.argmax()]], float(1 / share.max())) if share.any() else None
+
+    def induced(self, case: int) -> Induced | None:
+        """The largest bending moment of a case by itself; None if it bends nothing."""
+        moments, mesh = np.linalg.norm(self.steel.forces(self.added(case))[..., 4:], axis=2), self.lines.mesh
+        place = np.unravel_index(moments.argmax(), moments.shape)
+        if moments[place] <= self.steel.least_moment[element := self.stations.element[place[0]]]:
+            return None
+        return Induced(float(moments[place]), mesh.member_names[mesh.member[element]], float(self.stations.at[place]))
 
     def critical(self, axial: Floats) -> tuple[float, Mode, Floats]:
         """The least factor among the modes solved so far, that mode, and the geometric stiffness."""

@@ -9,8 +9,7 @@ from femload.assess.checker import AMPLIFY_BELOW, Checker, Outcome, in_mode
 from femload.assess.hinges import find_hinges
 from femload.assess.plastic import HingeAnalysis, capacities, largest_movement
 from femload.assess.results import Check, CheckKind, Hinge, Status, Term, Working
-from femload.assess.steel import NO_STRENGTH
-from femload.assess.stress import NO_MODULI, Stresses
+from femload.assess.stress import Stresses
 from femload.assess.tally import LIMIT, Tally
 
 STRAIN_SHARE = 0.75  # of the ultimate strain
@@ -28,9 +27,7 @@ class Damage:
         self.checker, steel, stations = checker, checker.steel, checker.stations
         forces = steel.forces(checker.known)
         stresses = Stresses(stations, steel, forces)
-        self.gap = (
-            NO_STRENGTH if np.isnan(steel.fy).any() else NO_MODULI if (stresses.unknown & ~steel.bar).any() else ""
-        )
+        self.gap = stresses.gap
         self.elastic_utilisation = None if self.gap else stresses.yielding
         self.elastic_deflection = largest_movement(checker.known)
         if self.gap:

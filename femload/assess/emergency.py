@@ -1,19 +1,17 @@
-"""The sudden loss of a member, and the ranking of columns by the harm that their loss would do."""
+"""The sudden loss of a member."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from femload.assess import wording
 from femload.assess.checker import Checker
 from femload.assess.damage import STRAIN_SHARE, Damage
-from femload.assess.results import Check, ColumnLoss, Emergency, Term, worst
+from femload.assess.results import Check, Emergency, Term, worst
 from femload.assess.scenarios import solve_standing
-from femload.assess.stress import Stresses
 from femload.assess.structure import Structure, solved
 from femload.errors import InputError, suggestion
-from femload.fem.removal import removal_loads
 from femload.fem.statics import Response
 from femload.model.actions import Action, Kind
 from femload.model.parts import AXES, IN_PLANE
@@ -21,8 +19,6 @@ from femload.model.structure import Model
 from femload.phrases import listing
 
 EVACUATION_SPAN = 30.0  # the default limit is the span over this
-IN_DETAIL = 30
-_BATCH = 64
 
 
 def lose_members(
@@ -138,52 +134,3 @@ def _outcome(damage: Damage, checks: tuple[Check, ...]) -> str:
     if first.status == "fail":
         return f"the {first.title} is at {wording.percent(first.utilisation or 0)} of its limit, {state}"
     return f"the frame may stand, {state}, but the {first.title} is {first.status}: {first.reason}"
-
-
-def rank_columns(
-    model: Model, in_detail: int = IN_DETAIL, progress: Callable[[int, int], None] | None = None
-) -> tuple[ColumnLoss, ...]:
-    """Every column, the most harmful to lose first, under the known loads.
-
-    All are ranked by the elastic stress that their loss causes. The worst `in_detail` are then taken to collapse, and
-    put in order: failures first, then by collapse factor. `progress` hears how many of those are done, and of how many.
-    """
-    loads = model.known_loads()
-    intact = solved(model, loads).response
-    checker, mesh = Checker(Structure(intact.frame, model.checks), intact), intact.frame.mesh
-    columns = np.unique(mesh.member[checker.structure.layout.columns]).tolist()
-    screened = sorted(_screen(checker, columns), key=lambda row: -row[0])
-    ranked = []
-    for done, (_, utilisation, member) in enumerate(screened):
-        name, emergency = mesh.member_names[member], None
-        if done < in_detail:
-            emergency = lose_members(model, loads, [name], supposed=True, intact=intact)
-            utilisation = emergency.elastic_utilisation
-            if progress:
-                progress(done + 1, min(in_detail, len(screened)))
-        ranked.append(ColumnLoss(name, utilisation, emergency))
-    return tuple(sorted(ranked, key=_harm))
-
-
-def _harm(loss: ColumnLoss) -> tuple[bool, float]:
-    factor = loss.emergency.collapse_factor if loss.emergency else None
-    return loss.status != "fail", math.inf if factor is None else round(factor, 6)
-
-
-def _screen(checker: Checker, columns: list[int]) -> Iterator[tuple[float, float | None, int]]:
-    """For each column, by a low-rank update: its harm, the largest stress over yield if that is known, and itself."""
-    stations, steel, intact = checker.stations, checker.steel, checker.response
-    owner = intact.frame.mesh.member[stations.element]
-    for first in range(0, len(columns), _BATCH):
-        batch = columns[first : first + _BATCH]
-        loading, survives = removal_loads(intact, batch)
-        for member, stands, moved in zip(batch, survives, Response(intact.frame, loading).movements.T, strict=True):
-            states = checker.known + stations.unloaded(checker.checks.dynamic_factor * moved)
-            stresses = Stresses(stations, steel, steel.forces(states) * (owner != member)[:, None, None])
-            utilisation = float((stresses.peak / steel.fy).max())
-            if not stands:
-                yield math.inf, None, member
-            elif math.isnan(utilisation) or (stresses.unknown & ~steel.bar).any():
-                yield float(np.abs(moved.reshape(-1, 6)[:, :3]).max()), None, member
-            else:
-                yield utilisation, utilisation, member

@@ -87,6 +87,15 @@ class Reserve:
 
 
 @dataclass(frozen=True)
+class Induced:
+    """The size of a bending moment, and its place."""
+
+    moment: float
+    member: str
+    at: float
+
+
+@dataclass(frozen=True)
 class Hinge:
     """A place that yields at `factor` times the emergency loads.
 

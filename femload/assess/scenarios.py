@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from femload.errors import MechanismError
 from femload.fem.statics import Response, Solution
 from femload.model.actions import Action
 from femload.model.structure import Model
-from femload.static.finding import Explanation, Finding
+from femload.static.finding import Estimate, Explanation, Finding
 
 PLAUSIBLE = 0.01  # the least probability of a rival that is checked
 
@@ -44,22 +45,24 @@ def scenarios_of(finding: Finding | None) -> list[Scenario]:
             found.append(Scenario(explanation.actions, explanation))
             found += (Scenario(actions, explanation, central=False) for actions in _extremes(explanation))
     hidden = (Scenario((*finding.best.actions, action), finding.best, central=False) for action in finding.could_hide)
-    return [*found, *hidden]
+    reversed_ = Scenario(tuple(action.scaled(-1) for action in finding.best.actions), finding.best, central=False)
+    return [*found, *hidden, *[reversed_] * finding.upward]
 
 
 def _extremes(explanation: Explanation) -> list[tuple[Action, ...]]:
-    """Each action at each of its extremes, the others as estimated; then all at their least and at their most."""
-    central, options = explanation.actions, []
-    for estimate in explanation.estimates:
-        action = estimate.action
-        sized = [action.scaled(value / action.value) for value in estimate.value_ci or () if action.value]
-        options.append(list(estimate.extremes) or sized)
-    cases = [(*central[:i], other, *central[i + 1 :]) for i, own in enumerate(options) for other in own]
-    for pick in (min, max):
-        cases.append(
-            tuple(pick([a, *own], key=lambda x: abs(x.value)) for a, own in zip(central, options, strict=True))
-        )
-    return [case for case in dict.fromkeys(cases) if case != central]
+    """Each cause at each of its extremes, the others as estimated; then all at their least and at their most."""
+    causes = []  # for each: its actions as estimated, then at each extreme
+    for _, estimates in groupby(explanation.estimates, lambda e: id(e) if e.group is None else e.group):
+        causes.append(list(zip(*([e.action, *(e.extremes or _at_its_bounds(e))] for e in estimates), strict=True)))
+    central = [states[0] for states in causes]
+    cases = [[*central[:i], state, *central[i + 1 :]] for i, states in enumerate(causes) for state in states[1:]]
+    cases += [[pick(own, key=lambda state: sum(abs(a.value) for a in state)) for own in causes] for pick in (min, max)]
+    return [case for case in dict.fromkeys(tuple(chain(*case)) for case in cases) if case != explanation.actions]
+
+
+def _at_its_bounds(estimate: Estimate) -> list[Action]:
+    action = estimate.action
+    return [action.scaled(value / action.value) for value in estimate.value_ci or () if action.value]
 
 
 def solve_standing(model: Model, actions: tuple[Action, ...]) -> Solution | None:

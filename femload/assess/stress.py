@@ -6,7 +6,7 @@ from femload.assess.ratings import Rating
 from femload.assess.results import Term, Working
 from femload.assess.steel import NO_STRENGTH, Steel
 from femload.assess.stress_points import stress_points
-from femload.fem.arrays import Floats
+from femload.fem.arrays import Floats, Ints
 from femload.fem.statics import INTERNAL_FORCES
 from femload.fem.stations import Stations
 
@@ -14,6 +14,25 @@ NO_MODULI = (
     "its section has no shape or moduli, so its bending stress is unknown; give a catalogue section, or Wy and Wz"
 )
 _HIGH_SHEAR = "its shear stress may be high, and its section has no shape; give a catalogue section or its dimensions"
+_IN_CACHE = 200  # pieces at a time
+
+
+def at_stations(steel: Steel, element: Ints, forces: Floats) -> Floats:
+    """Under (pieces, stations, 6) forces: von Mises squared, the most compression, and what unknown shear may add."""
+    squared, pressed, bound = found = np.zeros((3, *forces.shape[:2]))
+    kinds = steel.kind[element]
+    order = np.argsort(kinds, kind="stable")
+    for same in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+        points = stress_points(steel.kinds[kinds[same[0]]][0])
+        for own in np.array_split(same, 1 + len(same) // _IN_CACHE):
+            flat = forces[own].reshape(-1, 6).T
+            size = np.abs(flat)
+            normal, shear = points.normal.T @ flat, points.shear.T @ size
+            pressed[own] = -normal.min(axis=0).reshape(len(own), -1)
+            squared[own] = (normal * normal + 3 * shear * shear).max(axis=0).reshape(len(own), -1)
+            if points.shear_bound.any():
+                bound[own] = 3 * (points.shear_bound @ size).reshape(len(own), -1) ** 2
+    return found
 
 
 class Stresses:
@@ -21,15 +40,7 @@ class Stresses:
 
     def __init__(self, stations: Stations, steel: Steel, forces: Floats) -> None:
         self.steel = steel
-        squared, pressed, bound = np.zeros((3, *forces.shape[:2]))
-        for kind, (section, _) in enumerate(steel.kinds):
-            own, points = np.flatnonzero(steel.kind[stations.element] == kind), stress_points(section)
-            flat = forces[own].reshape(-1, 6).T
-            size = np.abs(flat)
-            normal, shear = points.normal.T @ flat, points.shear.T @ size
-            pressed[own] = -normal.min(axis=0).reshape(len(own), -1)
-            squared[own] = (normal * normal + 3 * shear * shear).max(axis=0).reshape(len(own), -1)
-            bound[own] = 3 * (points.shear_bound @ size).reshape(len(own), -1) ** 2
+        squared, pressed, bound = at_stations(steel, stations.element, forces)
         self.place = place = stations.peaks(squared)
         self.peak, self.at, self.forces = np.sqrt(squared[place]), stations.at[place], forces[place]
         self.yielding = float(np.nan_to_num(self.peak / steel.fy).max())
@@ -37,6 +48,12 @@ class Stresses:
         self.compression = stations.largest(pressed)
         bends_y, bends_z = (stations.largest(np.abs(forces[..., i])) > steel.least_moment for i in (4, 5))
         self.unknown = (bends_y & np.isnan(steel.Wy)) | (bends_z & np.isnan(steel.Wz))
+
+    @property
+    def gap(self) -> str:
+        """Why the stress over yield is not known for the whole frame, if it is not."""
+        steel = self.steel
+        return NO_STRENGTH if np.isnan(steel.fy).any() else NO_MODULI if (self.unknown & ~steel.bar).any() else ""
 
     def rating(self, partial_factor: float) -> Rating:
         steel = self.steel

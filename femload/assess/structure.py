@@ -8,7 +8,7 @@ from femload.assess.lines import Lines
 from femload.assess.spans import Layout, find_layout
 from femload.fem.frame import Frame
 from femload.fem.stability import Stability
-from femload.fem.statics import Response, Solution
+from femload.fem.statics import Solution
 from femload.model.actions import Action
 from femload.model.checks import Checks
 from femload.model.structure import Model
@@ -48,13 +48,7 @@ def structure_of(model: Model) -> Structure:
     return structure
 
 
-class _OnFrame(Solution):
-    def __init__(self, frame: Frame, actions: Sequence[Action]) -> None:
-        self.model, self.actions, self.response = frame.model, tuple(actions), Response(frame, [actions])
-
-
 def solved(model: Model, actions: Sequence[Action]) -> Solution:
     """With the stiffness that is already factorised, unless a member is lost."""
-    if any(action.kind == "lost-member" for action in actions):
-        return Solution(model, actions)
-    return _OnFrame(structure_of(model).frame, actions)
+    whole = all(action.kind != "lost-member" for action in actions)
+    return Solution(model, actions, structure_of(model).frame if whole else None)

@@ -16,8 +16,11 @@ from femload.fem.stability import amplification
 LIMIT = 1 + 1e-9
 _MOST_WORKED = 6
 _STRADDLES = "the limit lies within the range of loads that the readings allow"
-_UNSTATED = "it depends on restraints or a section shape that are not stated; give them in [restraints] or [sections]"
-_UNRESTRAINED = "no sideways restraint is stated; if a slab or purlins hold it, say so in [restraints]"
+UNSTATED = "it depends on restraints or a section shape that are not stated; give them in [restraints] or [sections]"
+UNRESTRAINED = (
+    "no sideways restraint is stated; if a slab, purlins or bracing hold it, give 'lateral' (such as \"continuous\") "
+    "or 'spacing' in [restraints]"
+)
 _SIDEWAYS = ("flexural buckling", "lateral-torsional buckling", "compression with bending")
 
 
@@ -106,7 +109,7 @@ class Tally:
             for i, at, best, hope, low, high, reason in zip(own.tolist(), *columns, strict=True):
                 status, reason = _judge(hope, low, high, reason)
                 if status == "fail" and kind in _SIDEWAYS and self.names[i] in self.unrestrained:
-                    reason = _UNRESTRAINED
+                    reason = UNRESTRAINED
                 if math.isnan(best) or (status == "not checked" and not high):
                     found.append(Check(kind, self.names[i], at, status, None, None, reason))
                 else:
@@ -148,5 +151,5 @@ def _judge(hope: float, low: float, high: float, gap: str) -> tuple[Status, str]
     if hope > LIMIT:
         return "fail", "the limit is exceeded"
     if high > LIMIT:
-        return "inconclusive", _UNSTATED if low > LIMIT else _STRADDLES
+        return "inconclusive", UNSTATED if low > LIMIT else _STRADDLES
     return ("not checked", gap) if gap else ("pass", "")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from femload.assess.checker import AMPLIFY_BELOW, LEAN, LINEAR_FROM
 from femload.assess.results import Check, Emergency, Status, Term
 from femload.assess.scenarios import PLAUSIBLE
+from femload.assess.tally import UNRESTRAINED, UNSTATED
 from femload.model.structure import Model
 from femload.phrases import counted, listing
 from femload.static.finding import Finding
@@ -72,6 +73,14 @@ def verdict(
         return f"Safety is not shown. {loss.summary}", "Prop the structure and replace the lost member."
     if status == "inconclusive":
         first = max(own, key=lambda check: (check.reason != NOT_LINEAR, check.range[1] if check.range else math.inf))
+        if first.reason == UNSTATED:
+            names = listing((str(check.member) for check in own if check.reason == UNSTATED), 4)
+            return (
+                f"Safety is not shown: it depends on how {names} can buckle, which the model does not state. "
+                f"The {first.title} is over its limit on the cautious reading, and within it on the hopeful one.",
+                "Find out what holds them, and give that in [restraints], or their shape in [sections]. "
+                "Add no load meanwhile.",
+            )
         return (
             f"Safety is not shown: {_doubt(first)}; {first.reason}.",
             "Add no load, and treat the limit as reached until more readings or details of the structure settle it.",
@@ -95,31 +104,35 @@ def verdict(
 
 
 def _failure(checks: tuple[Check, ...], loss: Emergency | None, besides: str) -> tuple[str, str]:
-    urgent = "Keep people clear, take load off or prop the structure, and have it inspected now."
+    urgent = "Keep people clear, and take load off or prop the structure now."
     if loss and loss.status == "fail":
         return f"Not safe. {loss.summary}", urgent
     failed = [check for check in checks if check.status == "fail"]
     strength = [check for check in failed if check.kind not in _SERVICE]
-    first = (strength or failed)[0]
-    others = f" In all, {counted(len(failed), 'check')} fail." if len(failed) > 1 else ""
+    first = next((check for check in strength if check.reason != UNRESTRAINED), (strength or failed)[0])
+    members = counted(len({check.member for check in failed}), "member")
+    others = f" In all, {counted(len(failed), 'check')} fail, on {members}." if len(failed) > 1 else ""
     fact = f"the {first.title} is at {percent(first.utilisation)} of its limit" if first.utilisation else first.reason
     if not strength:
         if doubt := next((c for c in checks if c.status != "pass" and c.kind not in _SERVICE), None):
             return (
                 f"Not fit for normal use, and safety is not shown: {fact}, and {_doubt(doubt)}.{others}{besides}",
-                "Take load off or prop the structure, and have it inspected.",
+                "Take load off or prop the structure, until its strength is shown.",
             )
         return (
             f"Not fit for normal use: {fact}.{others}{besides}",
             "Reduce the load or stiffen the structure, and look for damage to finishes. Its strength checks pass.",
         )
-    if "[restraints]" in first.reason:
-        urgent += f" For {first.member}, {first.reason}."
+    if first.reason == UNRESTRAINED:
+        return (
+            f"Not safe as modelled: with nothing to hold it sideways, {fact}.{others}{besides}",
+            f"For {first.member}, {first.reason}. If nothing does: {urgent[0].lower()}{urgent[1:]}",
+        )
     return f"Not safe: {fact}.{others}{besides}", urgent
 
 
 def _doubt(check: Check) -> str:
-    if check.range and check.member and check.range[1] > 1:
+    if check.range and check.member and check.range[1] > 1 and check.reason != UNSTATED:
         return f"the {check.title} may reach {percent(check.range[1])} of its limit"
     return f"the {check.title} is {check.status}"
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from femload.cli.app import Json, ModelFile, app, show, table, tell
+from femload.cli.app import Json, ModelFile, Reports, app, show, table, tell
 
 if TYPE_CHECKING:
     from femload.assess.assessment import Assessment
-    from femload.assess.results import Check, ColumnLoss, Emergency
+    from femload.assess.results import Check, Emergency
     from femload.io.display import Display
 
 _MOST_ROWS = 20
@@ -25,37 +25,65 @@ def assess(
     ] = None,
     rank: Annotated[bool, typer.Option("--rank-columns", help="Rank the columns by the harm of losing each.")] = False,
     as_json: Json = False,
+    reports: Reports = None,
 ) -> None:
     """Check stress, deflection and stability under the known loads, with no survey.
 
-    Example: femload assess portal.toml --lose C1
+    \b
+    Examples:
+      femload assess portal.toml --report portal.pdf
+      femload assess portal.toml --lose C1 --rank-columns
     """
     import femload
-    from femload.io.assessment_json import assessment_data, ranking_data
-    from femload.io.display import Display
+    from femload.cli.progress import working
 
-    model = femload.read_model(model_file)
-    assessment = femload.assess(model, lose or ())
+    if reports:
+        from femload.report.writing import check_outputs
+
+        check_outputs(reports, [model_file])
+    with working("Reading the model"):
+        model = femload.read_model(model_file)
+    with working("Ranking the columns") as progress:
+        columns = femload.rank_columns(model, progress=progress) if rank else None
+    with working("Checking"):
+        assessment = femload.assess(model, lose or (), columns)
     tell(*(assessment.solution.notes if assessment.solution else ()))
-    ranking = femload.rank_columns(model, progress=lambda done, of: tell(f"Column {done} of {of}")) if rank else ()
     if as_json:
-        show(json.dumps(assessment_data(assessment) | ({"columns": ranking_data(ranking)} if rank else {})))
-        return
-    display = Display.of(model)
-    parts = list(describe(assessment, display))
-    show("\n\n".join([*parts, _ranking(ranking, display)] if rank else parts))
+        from femload.io.assessment_json import assessment_data
+
+        show(json.dumps(assessment_data(assessment)))
+    else:
+        show("\n\n".join(_paragraphs(assessment)))
+    if reports:
+        with working("Writing the reports"):
+            femload.write_report(assessment, *reports)
+        tell(*(f"Wrote {path}" for path in reports))
 
 
-def describe(assessment: "Assessment", display: "Display") -> Iterator[str]:
-    """An assessment as paragraphs for the terminal."""
-    yield "\n".join([*assessment.warnings, assessment.headline, assessment.advice])
+def _paragraphs(assessment: "Assessment") -> Iterator[str]:
+    from femload.cli.summaries import wrapped
+    from femload.io.display import Display
+    from femload.report.check_blocks import settings
+    from femload.report.highlights import highlights
+
+    display = Display.of(assessment.model, assessment.model.job.units)
+    yield wrapped([*assessment.warnings, assessment.headline, assessment.advice, *highlights(display, assessment)])
     yield _checks(assessment.checks, display)
     if 0 < assessment.critical_factor < math.inf:
         yield f"Elastic critical load factor: {assessment.critical_factor:,.2f}"
     for title, lines in (("Assumed", assessment.assumptions), ("Not checked", assessment.not_checked)):
-        yield "\n  ".join([f"{title}:", *lines])
-    if assessment.emergency:
-        yield from _emergency(assessment.emergency, display)
+        yield f"{title}:\n{wrapped(lines, '  ')}"
+    if emergency := assessment.emergency:
+        inputs = settings(display, emergency.inputs).splitlines()
+        yield f"{wrapped([emergency.summary])}\n{wrapped(inputs, '  ')}"
+        yield from _emergency(emergency, display)
+    if assessment.columns:
+        from femload.report.column_ranking import ranking_table
+
+        ranking = ranking_table(display, assessment.columns)
+        columns = [column for column in ranking.columns if column.printed]
+        rows = ([column.text(row) or "-" for column in columns] for row in range(len(ranking)))
+        yield f"{table((column.header for column in columns), rows, 2)}\n{wrapped([ranking.note])}"
 
 
 def _share(utilisation: float | None) -> str:
@@ -81,8 +109,6 @@ def _checks(checks: Sequence["Check"], display: "Display") -> str:
 
 
 def _emergency(emergency: "Emergency", display: "Display") -> Iterator[str]:
-    inputs = (f"{term.symbol}: {display.quantity(term.value, term.dimension)}" for term in emergency.inputs)
-    yield "\n  ".join([emergency.summary, *inputs])
     yield _checks(emergency.checks, display)
     if emergency.hinges:
         rows = (
@@ -90,28 +116,3 @@ def _emergency(emergency: "Emergency", display: "Display") -> Iterator[str]:
             for number, hinge in enumerate(emergency.hinges, 1)
         )
         yield table(("Hinge", "Member", "Yields in", f"At [{display.unit('length')}]", "Load factor"), rows, 3)
-
-
-def _ranking(ranking: Sequence["ColumnLoss"], display: "Display") -> str:
-    def row(loss: "ColumnLoss") -> tuple[str, ...]:
-        factor, moved = (loss.emergency.collapse_factor, loss.emergency.deflection) if loss.emergency else (None, None)
-        return (
-            loss.member,
-            loss.status,
-            "-" if factor is None else f"{factor:.2f}",
-            _share(loss.elastic_utilisation),
-            "-" if moved is None else display.number(moved, "displacement"),
-        )
-
-    header = (
-        "Column lost",
-        "Status",
-        "Collapse factor",
-        "Elastic stress",
-        f"Deflection [{display.unit('displacement')}]",
-    )
-    return (
-        table(header, map(row, ranking), 2)
-        if ranking
-        else "The frame has no columns: no upright member stands on a support."
-    )

@@ -17,17 +17,23 @@ def demo(
 ) -> None:
     """The main job on a built-in case: writes its inputs, a PDF and a workbook.
 
-    Example: femload demo -o trial
+    \b
+    Example:
+      femload demo -o trial
     """
+    from femload.cli.progress import working
     from femload.cli.summaries import finding_summary
     from femload.io.display import Display
     from femload.report import demo as case
 
-    assessment = case.demo(folder)
+    with working("Running the demo"):
+        assessment = case.demo(folder)
     assert assessment.finding
     cause = Display.of(assessment.model).action(assessment.model, case.CAUSE, 1e3, 0.1)
     show(f"The readings were simulated for {cause}. femload found:\n")
     show(finding_summary(assessment.finding, assessment))
-    inputs = shlex.join((folder / name).as_posix() for name in (case.MODEL, case.READINGS))
+    # Double quotes are the only kind that every shell understands.
+    paths = ((folder / name).as_posix() for name in (case.MODEL, case.READINGS))
+    inputs = " ".join(path if shlex.quote(path) == path else f'"{path}"' for path in paths)
     tell(f"\nWrote {folder / case.PDF} and {folder / case.WORKBOOK}, with their inputs.")
     tell(f"Edit those, and run: femload identify {inputs} --report mine.pdf")

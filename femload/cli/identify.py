@@ -109,7 +109,7 @@ def identify(
     describe = partial(_describe, as_json=as_json, checked=bool(checks or reports or not as_json), keep=bool(reports))
     with closing(femload.identify_all(model, sound, workers=workers, then=describe, **options)) as outcomes:
         done = list(_print_each(surveys, outcomes, as_json))
-    if not as_json and len(dated := [finding for _, finding, _ in done if finding.survey.date]) > 1:
+    if not as_json and len(dated := [checked for _, finding, checked in done if checked and finding.survey.date]) > 1:
         from femload.cli.summaries import history
 
         show(f"\n{history(dated)}")
@@ -136,7 +136,7 @@ def _check_outputs(reports: list[Path] | None, loads: Path | None, inputs: list[
 
 
 def _describe(finding: "Finding", as_json: bool, checked: bool, keep: bool) -> Outcome:
-    """What to print of a finding; and the finding, with its assessment if reports are to come."""
+    """What to print of a finding; and the finding, with its assessment if a report or a history is to come."""
     assessment = femload.assess(finding) if checked else None
     if as_json:
         from femload.io.finding_json import finding_json
@@ -151,7 +151,7 @@ def _describe(finding: "Finding", as_json: bool, checked: bool, keep: bool) -> O
         from femload.cli.summaries import finding_summary
 
         text = finding_summary(finding, assessment)
-    return text, finding, assessment if keep else None
+    return text, finding, assessment if keep or (finding.survey.date and not as_json) else None
 
 
 def _print_each(

@@ -1,16 +1,29 @@
 """Findings and plans as text for the terminal."""
 
-from collections.abc import Iterator, Sequence
-from textwrap import fill
+from collections.abc import Iterable, Iterator, Sequence
+from textwrap import TextWrapper
 
 import numpy as np
 
 from femload.assess.assessment import Assessment
 from femload.cli.app import table
 from femload.io.display import Display
-from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS
-from femload.static.finding import Estimate, Explanation, Finding, Plan
+from femload.report.highlights import highlights
+from femload.report.wording import (
+    cause,
+    day,
+    estimated,
+    explained,
+    grouped,
+    next_reading,
+    per_area,
+    percent,
+    roughly,
+    short_of_ends,
+    size_interval,
+)
+from femload.static.finding import Explanation, Finding, Plan
 
 _MEANING = {
     "identified": "one explanation stands out",
@@ -19,6 +32,7 @@ _MEANING = {
     "no-fit": "nothing in the search explains the readings",
 }
 _RIVALS_ABOVE, _MOST_SHOWN, _WIDTH = 0.005, 5, 110
+_SENSITIVE = 0.02  # of a size
 
 
 def finding_summary(finding: Finding, assessment: Assessment | None) -> str:
@@ -34,17 +48,31 @@ def finding_summary(finding: Finding, assessment: Assessment | None) -> str:
     remarks = [*_remarks(display, finding), *survey.notes, *finding.notes]
     if assessment:
         remarks += [*assessment.warnings, f"Safety: {assessment.status.upper()}. {assessment.headline}"]
-    return "\n".join([*lines, *(fill(text, _WIDTH, initial_indent="  ", subsequent_indent="    ") for text in remarks)])
+        remarks += [
+            *highlights(display, assessment),
+            *[f"What to do: {assessment.advice}"] * (assessment.status != "pass"),
+        ]
+    return "\n".join([*lines, wrapped(remarks, "  ")])
 
 
-def history(findings: Sequence[Finding]) -> str:
-    """Dated surveys in order, with the first explanation of each."""
-    display = Display.of(findings[0].model, findings[0].model.job.units)
-    rows = [
-        (f"{f.survey.date:%Y-%m-%d %H:%M}".removesuffix(" 00:00"), f.verdict, _in_words(display, f.model, f.best))
-        for f in sorted(findings, key=lambda finding: str(finding.survey.date))
-    ]
-    return table(("Date", "Verdict", "Load"), rows, text_columns=3)
+def wrapped(texts: Iterable[str], indent: str = "") -> str:
+    """Each text from a new line. Names keep their hyphens."""
+    return "\n".join(map(TextWrapper(_WIDTH, indent, f"{indent}  ", break_on_hyphens=False).fill, texts))
+
+
+def history(assessments: Sequence[Assessment]) -> str:
+    """Those of dated surveys in order, each with its first explanation; then how fast the cause is changing."""
+    from femload.report.series_section import trend
+
+    pairs = sorted(((a.finding, a) for a in assessments if a.finding), key=lambda pair: str(pair[0].survey.date))
+    findings, latest = [finding for finding, _ in pairs], pairs[-1][1]
+    display = Display.of(latest.model, latest.model.job.units)
+    dates = [day(finding.survey.date) for finding in findings if finding.survey.date]
+    if len(set(dates)) < len(dates):
+        dates = [f"{date} ({finding.survey.name})" for date, finding in zip(dates, findings, strict=True)]
+    rows = [(date, f.verdict, a.status, cause(display, f)) for date, (f, a) in zip(dates, pairs, strict=True)]
+    rate, _ = trend(display, findings, latest.reserve)
+    return f"{table(('Date', 'Verdict', 'Safety', 'Load'), rows, text_columns=4)}\n{wrapped([rate])}".rstrip()
 
 
 def plan_summary(plan: Plan) -> str:
@@ -65,33 +93,25 @@ def plan_summary(plan: Plan) -> str:
     return "\n".join([points, "", heading, *(f"  {text}" for text in smallest), *plan.notes])
 
 
-def _in_words(display: Display, model: Model, explanation: Explanation | None) -> str:
-    estimates = explanation.estimates if explanation else ()
-    return " and ".join(_action(display, model, estimate) for estimate in estimates) or "no load"
-
-
-def _action(display: Display, model: Model, estimate: Estimate) -> str:
-    size, place = (np.ptp(ci) / 2 if ci else None for ci in (estimate.value_ci, estimate.at_ci or estimate.end_ci))
-    return display.action(model, estimate.action, size, place)
-
-
 def _explanation(display: Display, finding: Finding, explanation: Explanation, rank: int) -> Iterator[str]:
     chance = explanation.probability
-    label = (
-        f"{rank}." if chance is None else ">99%" if chance > 0.995 else f"{int(chance * 100 + 0.5 * (chance < 0.94))}%"
-    )
+    label = f"{rank}." if chance is None else percent(chance).replace("over ", ">").replace("under ", "<")
     label = "best" if finding.verdict == "no-fit" else label
     if not explanation.estimates:
         yield f"  {label:>4}  no load"
-    for estimate in explanation.estimates:
-        yield f"  {label:>4}  {_action(display, finding.model, estimate)}"
-        label, sign = "and", 1 if estimate.action.value >= 0 else -1
-        ranges = {"position": estimate.at_ci, "start": estimate.start_ci, "end": estimate.end_ci}
-        parts = [f"{name} {display.interval(bounds, 'length')}" for name, bounds in ranges.items() if bounds]
+    for alike in grouped(explanation.estimates):
+        model, estimate, action = finding.model, alike[0], alike[0].action
+        words = estimated(display, model, alike)
+        if len(alike) == 1:
+            words += f"{short_of_ends(display, model, estimate)}{per_area(display, model, estimate)}"
+        yield f"  {label:>4}  {words}"
+        label, ranges = "and", {"position": estimate.at_ci}
+        if action.start is not None or action.end is not None:
+            ranges |= {"start": estimate.start_ci, "end": estimate.end_ci}
         if estimate.value_ci and finding.verdict != "no-fit":
-            low, high = estimate.value_ci
-            size = display.interval((sign * low, sign * high), finding.model.dimension(estimate.action))
-            yield f"          95% intervals: {'; '.join([f'size {size}', *parts])}"
+            parts = [f"size {size_interval(display, model, estimate)}"]
+            parts += [f"{name} {display.interval(bounds, 'length')}" for name, bounds in ranges.items() if bounds]
+            yield f"          95% interval{'s' * (len(parts) > 1)}: {'; '.join(parts)}"
 
 
 def _remarks(display: Display, finding: Finding) -> Iterator[str]:
@@ -104,30 +124,19 @@ def _remarks(display: Display, finding: Finding) -> Iterator[str]:
         for i in best.outliers:
             out = display.quantity(finding.residuals[i], DIMENSIONS[readings[i].gauge.quantity], readings[i].sigma)
             yield f"Blunder: {readings[i].gauge.quantity} at {readings[i].point} is out by {out}, and was left out."
-    if finding.could_hide:
-        hidden = display.action(model, finding.could_hide[0], abs(finding.could_hide[0].value) / 3)
-        yield f"These readings do not rule out {hidden}."
     if finding.with_outliers:
-        yield f"With it left in, the fit would be {_in_words(display, model, finding.with_outliers)}."
-    if finding.sensitivities and finding.verdict != "no-fit":
-        most = finding.sensitivities[0]
+        yield f"With it left in, the fit would be {explained(display, model, finding.with_outliers)}."
+    if finding.could_hide and best and not best.estimates:
+        yield f"These readings do not rule out {roughly(display, model, finding.could_hide[0])}."
+    most = finding.sensitivities[0] if finding.sensitivities and finding.verdict != "no-fit" else None
+    if most and max(most.shifts, default=0.0) > _SENSITIVE:
         yield f"The size depends most on the {most.assumption}: one sigma is worth {max(most.shifts):.1%}."
-    if advice := finding.next_reading:
-        dimension = DIMENSIONS[advice.gauge.quantity]
-        first, second = (display.quantity(value, dimension, advice.sigma) for value in advice.predicted[:2])
-        enough = (
-            ""
-            if advice.separation >= 3
-            else " One reading will not settle it: inspect the places, or read more finely."
-        )
-        yield (
-            f"Read next: {advice.gauge.quantity} {display.place(model, advice.gauge)}. "
-            f"The first two explanations predict {first} and {second}, {advice.separation:.1f} sigma apart.{enough}"
-        )
-    if (result := finding.threshold) and result.candidates:
+    if finding.next_reading:
+        yield next_reading(display, finding)
+    if (result := finding.threshold) and result.candidates and finding.method == "threshold":
         closest = result.candidates[0]
         yield (
             f"Threshold method (eq. {result.function}): {result.passed} of {result.compared} trained actions pass. "
-            f"Closest: {display.action(model, closest.action)}; "
+            f"Closest: {roughly(display, model, closest.action)}; "
             f"deviation {closest.deviation:.3g}, threshold {closest.threshold:.3g}."
         )

@@ -1,14 +1,12 @@
 """Assessments as plain JSON data, in SI. A field that does not apply, or is not finite, is left out."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
 from femload.assess.assessment import Assessment
 from femload.assess.results import Check, ColumnLoss, Emergency, Term
-
-Data = dict[str, Any]
+from femload.io.finding_json import Data, stated
 
 
 def assessment_data(assessment: Assessment) -> Data:
@@ -20,12 +18,14 @@ def assessment_data(assessment: Assessment) -> Data:
         governing=governing and _check(governing),
         reserve=assessment.reserve and _record(assessment.reserve),
         rival=rival and _record(rival, leave=("actions",), explanation=_position(assessment)),
-        emergency=assessment.emergency and emergency_data(assessment.emergency),
+        emergency=assessment.emergency and _emergency(assessment.emergency),
+        induced=assessment.induced and _record(assessment.induced),
+        columns=assessment.columns and [_column(loss) for loss in assessment.columns],
         limits=_terms(assessment.limits),
     )
 
 
-def emergency_data(emergency: Emergency) -> Data:
+def _emergency(emergency: Emergency) -> Data:
     return _record(
         emergency,
         leave=("elastic",),
@@ -35,11 +35,8 @@ def emergency_data(emergency: Emergency) -> Data:
     )
 
 
-def ranking_data(ranking: Iterable[ColumnLoss]) -> list[Data]:
-    return [
-        _record(loss, status=loss.status, emergency=loss.emergency and emergency_data(loss.emergency))
-        for loss in ranking
-    ]
+def _column(loss: ColumnLoss) -> Data:
+    return _record(loss, status=loss.status, emergency=loss.emergency and _emergency(loss.emergency))
 
 
 def _position(assessment: Assessment) -> int:
@@ -58,14 +55,8 @@ def _terms(terms: Iterable[Term]) -> list[Data]:
 
 def _record(source: Any, leave: tuple[str, ...] = (), **replaced: object) -> Data:
     values = {field.name: getattr(source, field.name) for field in fields(source) if field.name not in leave} | replaced
-    return {name: _plain(value) for name, value in values.items() if _applies(value)}
+    return {name: _plain(value) for name, value in stated(values).items()}
 
 
 def _plain(value: object) -> object:
     return [_plain(part) for part in value] if isinstance(value, tuple) else value
-
-
-def _applies(value: object) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_applies, value))
-    return math.isfinite(value) if isinstance(value, float) else value is not None and value != ""

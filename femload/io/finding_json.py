@@ -14,11 +14,13 @@ _LISTED = 10  # of the threshold method's candidates
 
 def stated(data: Data) -> Data:
     """Without the fields that are empty, or that JSON has no number for."""
-    return {
-        key: value
-        for key, value in data.items()
-        if value is not None and not (isinstance(value, float) and not math.isfinite(value))
-    }
+
+    def applies(value: object) -> bool:
+        if isinstance(value, tuple):
+            return all(map(applies, value))
+        return math.isfinite(value) if isinstance(value, float) else value is not None and value != ""
+
+    return {key: value for key, value in data.items() if applies(value)}
 
 
 def action_json(action: Action) -> Data:

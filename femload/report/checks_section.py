@@ -5,6 +5,7 @@ import math
 from femload.assess.assessment import Assessment
 from femload.io.display import Display
 from femload.report.check_blocks import calculations, check_table, found, ratio, reserve, settings, warnings
+from femload.report.column_ranking import ranking_table
 from femload.report.contents import (
     Block,
     Bullets,
@@ -19,8 +20,8 @@ from femload.report.utilisation_blocks import utilisation_blocks
 from femload.report.wording import capital, explained, percent
 
 _RANGE = (
-    "A utilisation of 1 is the limit, and its range covers the load's interval, the plausible rivals and, where no "
-    "load was found, those that the readings do not rule out. A check is inconclusive where its range straddles 1."
+    "A utilisation of 1 is the limit, and its range covers the load's interval, the plausible rivals, and further "
+    "loads too small to show in the readings. A check is inconclusive where its range straddles 1."
 )
 
 
@@ -36,6 +37,8 @@ def checks_section(display: Display, assessment: Assessment) -> Section:
         blocks += [Heading("Governing checks"), *calculations(display, assessment.worked)]
     if assessment.emergency is not None:
         blocks += emergency_blocks(display, assessment.emergency)
+    if assessment.columns:
+        blocks += [Heading("The loss of each column"), ranking_table(display, assessment.columns)]
     blocks += [Heading("What the checks assume"), Bullets(assessment.assumptions)]
     blocks += [Heading("What was not checked"), Bullets(assessment.not_checked)]
     return Section("Checks", blocks)

@@ -12,6 +12,7 @@ import numpy as np
 
 from femload.io.display import Display
 from femload.model.job import Job
+from femload.report.wording import day
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -201,10 +202,6 @@ class Contents:
 def filled(columns: Sequence[Column]) -> list[Column]:
     """The first column, and those of the others that hold anything."""
     return [columns[0], *(column for column in columns[1:] if any(value is not None for value in column.values))]
-
-
-def day(moment: datetime.datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
 
 
 def measured(

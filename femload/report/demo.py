@@ -7,7 +7,7 @@ from pathlib import Path
 
 from femload.assess.assessment import Assessment, assess
 from femload.errors import InputError
-from femload.io.files import PathLike, read_text, replacing
+from femload.io.files import PathLike, protect_inputs, read_text, replacing
 from femload.io.models import read_model
 from femload.io.surveys.reading import read_survey
 from femload.io.tables import write_csv
@@ -86,9 +86,10 @@ def demo(folder: PathLike = "femload-demo") -> Assessment:
         raise InputError(
             f"{folder / edited[0]}: this is not as the demo left it, and would be overwritten; choose another folder"
         )
+    protect_inputs([folder / name for name in names], [])
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
-        (draft / MODEL).write_text(_MODEL, "utf-8")
+        (draft / MODEL).write_text(_MODEL, "utf-8", newline="\n")
         model = read_model(draft / MODEL)
         write_csv(draft / READINGS, _readings(model))
         assessment = assess(identify(model, read_survey(draft / READINGS, model)))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from femload.io.display import Display
-from femload.model.survey import DIMENSIONS
 from femload.phrases import counted, listing
 from femload.report.contents import Block, Bullets, Chart, Column, Heading, Section, Series, Table, Text, measured
 from femload.report.deflected_shape import Z95, deflected_shape
@@ -18,9 +17,8 @@ from femload.report.wording import (
     estimated,
     explained,
     gauge_place,
-    given,
     grouped,
-    place_accuracy,
+    next_reading,
     roughly,
     sentence,
 )
@@ -64,22 +62,6 @@ def fit_section(display: Display, finding: Finding) -> Section:
     if finding.verdict != "no-fit":
         blocks += [*_whereabouts(display, finding), *_sensitivity(display, finding, best)]
     return Section("Identification", blocks + _second_opinion(display, finding))
-
-
-def next_reading(display: Display, finding: Finding) -> str:
-    """The reading that would separate the leading explanations, or nothing."""
-    if (wanted := finding.next_reading) is None:
-        return ""
-    dimension = DIMENSIONS[wanted.gauge.quantity]
-    first, second = (display.quantity(value, dimension, wanted.sigma) for value in wanted.predicted[:2])
-    place = display.place(finding.model, wanted.gauge, place_accuracy(display))
-    for axis in "yz":  # a strain changes sign from one face to the other
-        if offset := getattr(wanted.gauge, axis):
-            place += f", at {axis} = {given(display, offset, 'displacement')} in its section"
-    return (
-        f"To tell the first two explanations apart, read {wanted.gauge.quantity} {place}: "
-        f"they predict {first} and {second}, {wanted.separation:.1f} standard deviations apart."
-    )
 
 
 def _second_opinion(display: Display, finding: Finding) -> list[Block]:

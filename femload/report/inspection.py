@@ -11,7 +11,7 @@ from femload.io.display import Display
 from femload.model.survey import Survey
 from femload.phrases import listing
 from femload.report.checks_section import checks_section
-from femload.report.contents import Contents, Section, day
+from femload.report.contents import Contents, Section
 from femload.report.fit_section import fit_section
 from femload.report.front_matter import assemble, record_of_inputs, title_of
 from femload.report.model_section import model_section, static_assumptions
@@ -19,6 +19,7 @@ from femload.report.series_section import series_section, trend
 from femload.report.summary import conclusions_section, summary_section
 from femload.report.survey_section import raw_readings, survey_section
 from femload.report.weight_tables import weight_blocks
+from femload.report.wording import day
 
 
 def inspection_contents(assessments: Sequence[Assessment], inputs: Sequence[Path]) -> Contents:

@@ -10,9 +10,9 @@ from femload.assess.results import Reserve
 from femload.io.display import Display
 from femload.model.survey import DIMENSIONS
 from femload.phrases import counted, listing
-from femload.report.contents import Block, Chart, Column, Section, Series, Table, Text, day, measured
+from femload.report.contents import Block, Chart, Column, Section, Series, Table, Text, measured
 from femload.report.explanation_tables import estimate_columns
-from femload.report.wording import Alike, capital, explained, grouped, half_width
+from femload.report.wording import Alike, capital, cause, day, grouped, half_width
 from femload.static.finding import Estimate, Finding
 
 _MONTH = 365.25 / 12  # days
@@ -28,16 +28,13 @@ class _Point(NamedTuple):
 
 def series_section(display: Display, assessments: Sequence[Assessment], findings: Sequence[Finding]) -> Section:
     surveys, model = [finding.survey for finding in findings], findings[0].model
-    causes = [
-        explained(display, f.model, f.best) if f.best and f.verdict != "no-fit" else "not found" for f in findings
-    ]
     governing = [assessment.governing for assessment in assessments]
     dates = Column("Date", [survey.date for survey in surveys], printed=any(survey.date for survey in surveys))
     columns = [
         Column("Survey", [survey.name for survey in surveys], printed=not all(dates.values)),
         dates,
         Column("Verdict", [finding.verdict for finding in findings]),
-        Column("Cause", [capital(cause) for cause in causes]),
+        Column("Cause", [capital(cause(display, finding)) for finding in findings]),
         Column("Utilisation", [check.utilisation if check else None for check in governing], decimals=2),
         Column("Safety", [assessment.status for assessment in assessments], toned=True),
     ]

@@ -9,9 +9,10 @@ from femload.phrases import listing
 from femload.report.cause import cause_rows, cautions, confidence, simulated, what
 from femload.report.check_blocks import at_a_glance, banner, found, outcome, ratio, reserve, warnings
 from femload.report.contents import Block, Bullets, Facts, Section, Text
-from femload.report.fit_section import next_reading
 from femload.report.front_matter import signed
+from femload.report.highlights import highlights
 from femload.report.pictures import cause_picture
+from femload.report.wording import next_reading
 
 _SAFE = {
     "pass": "Yes, as far as was checked.",
@@ -27,7 +28,7 @@ def _answers(display: Display, assessment: Assessment, further: Sequence[tuple[s
     finding = assessment.finding
     rows = cause_rows(display, finding) if finding else [("What", "The known loads alone were checked.")]
     rows += [("Bear in mind", _cautions(assessment)), *further]
-    rows += [("Is it safe", _safety(assessment)), ("What to do now", _action(display, assessment))]
+    rows += [("Is it safe", _safety(display, assessment)), ("What to do now", _action(display, assessment))]
     return [row for row in rows if row[1]]
 
 
@@ -36,7 +37,7 @@ def _cautions(assessment: Assessment) -> str:
     return cautions(assessment.finding, meshing) if assessment.finding else ""
 
 
-def _safety(assessment: Assessment) -> str:
+def _safety(display: Display, assessment: Assessment) -> str:
     governing, loss = assessment.governing, assessment.emergency
     parts, basis = [_SAFE[assessment.status]], "Of the checks made"
     if loss and not loss.supposed and loss.status == assessment.status != "pass":
@@ -49,7 +50,7 @@ def _safety(assessment: Assessment) -> str:
         widest = max(assessment.checks, key=_upper_end)
         if _upper_end(widest) > _upper_end(governing) + 0.01:
             parts.append(f"Within what the readings allow, {widest.title} may reach {ratio(_upper_end(widest))}.")
-    return " ".join(filter(None, [*parts, reserve(assessment), _loss(assessment)]))
+    return " ".join(filter(None, [*parts, reserve(assessment), *highlights(display, assessment), _loss(assessment)]))
 
 
 def _upper_end(check: Check) -> float:
@@ -92,7 +93,7 @@ def conclusions_section(display: Display, assessment: Assessment, further: Seque
     if finding:
         points += [_SIMULATED * simulated(finding), f"{what(display, finding)} {confidence(display, finding)}"]
     points += [_cautions(assessment), *(text for _, text in further), assessment.headline, _loss(assessment)]
-    points += [reserve(assessment), _action(display, assessment)]
+    points += [reserve(assessment), *highlights(display, assessment), _action(display, assessment)]
     return Section("Conclusions", [Bullets([point for point in points if point]), *signed(assessment.model.job)])
 
 

@@ -6,11 +6,11 @@ from femload.io.display import Display
 from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS, Gauge, Survey
 from femload.phrases import counted, listing
-from femload.report.contents import Block, Bullets, Column, Facts, Heading, Section, Table, Text, day, filled, measured
+from femload.report.contents import Block, Bullets, Column, Facts, Heading, Section, Table, Text, filled, measured
 from femload.report.front_matter import photographs
 from femload.report.model_section import description
 from femload.report.pictures import points_picture
-from femload.report.wording import QUANTITY_NAMES, sentence
+from femload.report.wording import QUANTITY_NAMES, day, sentence
 
 _SCOPE = (
     "This report identifies the load or movement that accounts for the surveyed readings, and checks the structure "

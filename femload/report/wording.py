@@ -1,5 +1,6 @@
 """Findings in plain words, to the digits that their intervals support."""
 
+import datetime
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -8,9 +9,9 @@ from femload.model.actions import Action
 from femload.model.dynamics import Input
 from femload.model.parts import AXES
 from femload.model.structure import Model
-from femload.model.survey import Gauge
+from femload.model.survey import DIMENSIONS, Gauge
 from femload.phrases import listing
-from femload.static.finding import Estimate, Explanation, Interval
+from femload.static.finding import Estimate, Explanation, Finding, Interval
 
 Alike = Sequence[Estimate]  # one action, or several that were fitted at one common size
 
@@ -35,7 +36,13 @@ def capital(text: str) -> str:
 
 def percent(probability: float) -> str:
     """Never 0% or 100%: no survey proves that much."""
-    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
+    if probability > 0.995 or probability < 0.01:
+        return "over 99%" if probability > 0.5 else "under 1%"
+    return f"{int(100 * probability + 0.5 * (probability < 0.94))}%"  # a near miss must not round up to 95%
+
+
+def day(moment: datetime.datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
 
 
 def as_given(display: Display, value: float, dimension: str) -> float:
@@ -95,9 +102,20 @@ def explained(display: Display, model: Model, explanation: Explanation) -> str:
     return "; with ".join(estimated(display, model, alike) for alike in grouped(explanation.estimates)) or _NONE
 
 
+def cause(display: Display, finding: Finding) -> str:
+    """The first explanation, unless it does not fit."""
+    fits = finding.best and finding.verdict != "no-fit"
+    return explained(display, finding.model, finding.explanations[0]) if fits else "not found"
+
+
 def roughly(display: Display, model: Model, action: Action) -> str:
     """For an action that comes with no interval: two digits of its size."""
     return display.action(model, action, abs(action.value) / 2, place_accuracy(display))
+
+
+def size_interval(display: Display, model: Model, estimate: Estimate) -> str:
+    sign, (low, high) = -1 if estimate.action.value < 0 else 1, estimate.value_ci or (0.0, 0.0)
+    return display.interval((sign * low, sign * high), model.dimension(estimate.action))
 
 
 def size_of(display: Display, model: Model, alike: Alike) -> str:
@@ -108,8 +126,7 @@ def size_of(display: Display, model: Model, alike: Alike) -> str:
     dimension, accuracy = model.dimension(action), size_accuracy(alike[0])
     text = display.quantity(abs(action.value), dimension, accuracy)
     if interval:
-        sign = -1 if action.value < 0 else 1
-        text += f" (95% interval: {display.interval((sign * interval[0], sign * interval[1]), dimension)})"
+        text += f" (95% interval: {size_interval(display, model, alike[0])})"
     if action.kind == "pattern" and dimension == "pressure":
         loads = model.expand([action])
     elif len(alike) > 1 or (action.kind == "uniform" and action.value_end is None):
@@ -118,9 +135,24 @@ def size_of(display: Display, model: Model, alike: Alike) -> str:
     else:
         return text
     total = sum(load.value * (_loaded_length(model, load) if load.kind == "uniform" else 1) for load in loads)
-    return (
-        f"{text}, or {display.quantity(abs(total), 'force', accuracy and abs(accuracy * total / action.value))} in all"
-    )
+    whole = display.quantity(abs(total), "force", accuracy and abs(accuracy * total / action.value))
+    return f"{text}, or {whole} in all{per_area(display, model, alike[0]) if len(alike) == 1 else ''}"
+
+
+def per_area(display: Display, model: Model, estimate: Estimate) -> str:
+    """A line load over the width that a pattern gives its member: '; that is 7.5 kN/m² over a width of 3 m'."""
+    action, accuracy = estimate.action, size_accuracy(estimate)
+    widths = {
+        abs(load.value)
+        for pattern in model.patterns.values()
+        for load in (pattern.loads if pattern.dimension == "pressure" else ())
+        if (load.kind, load.member, load.direction) == ("uniform", action.member, action.direction) and load.value
+    }
+    if action.kind != "uniform" or len(widths) != 1:
+        return ""
+    (width,) = widths
+    pressure = display.quantity(abs(action.value) / width, "pressure", accuracy and accuracy / width)
+    return f"; that is {pressure} over a width of {given(display, width, 'length')}"
 
 
 def place_of(display: Display, model: Model, alike: Alike) -> str:
@@ -146,15 +178,15 @@ def place_of(display: Display, model: Model, alike: Alike) -> str:
     if action.at is not None:
         return f"On {action.member}, {distance(action.at, estimate.at_ci)} from {nodes[0]}"
     if action.start is None and action.end is None:
-        return f"The whole of {action.member}, from {nodes[0]} to {nodes[-1]}{_short_of_ends(display, model, estimate)}"
+        return f"The whole of {action.member}, from {nodes[0]} to {nodes[-1]}{short_of_ends(display, model, estimate)}"
     end = model.length(action.member) if action.end is None else action.end
     extent = f"{distance(action.start or 0.0, estimate.start_ci)} and {distance(end, estimate.end_ci)}"
     return f"On {action.member}, between {extent} from {nodes[0]}"
 
 
-def _short_of_ends(display: Display, model: Model, estimate: Estimate) -> str:
+def short_of_ends(display: Display, model: Model, estimate: Estimate) -> str:
     """The readings may not show that a load on a whole member quite reaches its ends."""
-    if not (estimate.start_ci and estimate.end_ci):
+    if not (estimate.start_ci and estimate.end_ci) or (estimate.action.start, estimate.action.end) != (None, None):
         return ""
     member = str(estimate.action.member)
     length, nodes = model.length(member), model.members[member].nodes
@@ -180,6 +212,25 @@ def gauge_place(display: Display, gauge: Gauge | Input) -> str:
     if gauge.member is not None:
         return f"{gauge.member} at {given(display, gauge.at or 0.0, 'length')}"
     return "benchmark" if gauge.node is None else f"node {gauge.node}"
+
+
+def next_reading(display: Display, finding: Finding) -> str:
+    """The reading that would separate the leading explanations, or nothing."""
+    if (wanted := finding.next_reading) is None:
+        return ""
+    dimension = DIMENSIONS[wanted.gauge.quantity]
+    first, second = (display.quantity(value, dimension, wanted.sigma) for value in wanted.predicted[:2])
+    place = display.place(finding.model, wanted.gauge, place_accuracy(display))
+    for axis in "yz":  # a strain changes sign from one face to the other
+        if offset := getattr(wanted.gauge, axis):
+            place += f", at {axis} = {given(display, offset, 'displacement')} in its section"
+    unzeroed = finding.survey.zero == "earlier-survey" and wanted.gauge not in finding.survey.gauges
+    return (
+        f"Read next: {wanted.gauge.quantity} {place}. "
+        f"The first two explanations predict {first} and {second}, {wanted.separation:.1f} standard deviations apart."
+        + " One reading will not settle it: inspect the places, or read more finely." * (wanted.separation < 3)
+        + " A new point needs a zero too: a reading from before, or one with the load taken off." * unzeroed
+    )
 
 
 def _loaded_length(model: Model, load: Action) -> float:

@@ -1,15 +1,16 @@
 """Writing a report: its contents are described once, then rendered as a PDF, a workbook or both."""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import os
+import zlib
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from femload.assess.assessment import Assessment, assess
 from femload.dynamic.result import Recovery
 from femload.errors import InputError
-from femload.io.files import PathLike, protect_inputs, replacing
+from femload.io.bulk import collector_paused
+from femload.io.files import PathLike, protect_inputs, replacing_all
 from femload.io.tables import read_sheet
 from femload.report.contents import Contents
 from femload.report.field_sheet import SHEET, field_sheet_contents
@@ -28,7 +29,8 @@ def write_report(subject: Subject | Sequence[Subject], *paths: PathLike, inputs:
 
     `subject` is an assessment or a finding, or a sequence of them for a series of surveys; a recovery or a sequence
     of them; or a plan, which gives a field sheet. `inputs` are the files behind it besides the model's own: the
-    appendix records their hashes, and no report may overwrite one.
+    appendix records their hashes, and no report may overwrite one. A report that cannot take its place, as when the
+    old one is open elsewhere, is kept under the name that the InputError gives; the others are written as usual.
     """
     subjects = list(subject) if isinstance(subject, Sequence) else [subject]
     if not subjects or not paths:
@@ -36,45 +38,48 @@ def write_report(subject: Subject | Sequence[Subject], *paths: PathLike, inputs:
     sources = [each.model.source for each in subjects if each.model and each.model.source]
     named = list({path.resolve(): path for path in map(Path, [*sources, *inputs]) if path.is_file()}.values())
     outputs = check_outputs(paths, named)
-    with _no_collecting(), ExitStack() as files:
+    with collector_paused():
         contents = _contents(subjects, named)
-        for path in outputs:
-            _RENDERERS[path.suffix.lower()](contents, files.enter_context(replacing(path)))
+        with replacing_all(outputs) as scratches:
+            for path, scratch in zip(outputs, scratches, strict=True):
+                _RENDERERS[path.suffix.lower()](contents, scratch)
 
 
 def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> list[Path]:
     """The distinct paths, if reports may be written to them. Call it before long work, to fail early."""
     outputs = list({path.resolve(): path for path in map(Path, paths)}.values())
-    protect_inputs(outputs, inputs)
+    sources = [path for path in map(Path, inputs) if path.is_file()]
     for path in outputs:
         if path.suffix.lower() not in _RENDERERS:
             raise InputError(f"{path}: a report is a .pdf or an .xlsx file; end its name with one of those")
-        if path.suffix.lower() == ".xlsx" and path.is_file() and _holds_readings(path):
-            raise InputError(f"{path}: this workbook holds readings, which would be lost; choose another name")
+        try:
+            protect_inputs([path], sources)
+        except InputError:
+            # One report that is open elsewhere must not hold back the others.
+            if len(outputs) == 1 or (os.path.isfile(path) and any(map(path.samefile, sources))):  # noqa: PTH113
+                raise
+        _protect_workbook(path)
     return outputs
 
 
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """A large report makes many small objects, and searching them for garbage would take a fifth of its time."""
-    enabled = gc.isenabled()
-    gc.disable()
+def _protect_workbook(path: Path) -> None:
+    """Only femload's own reports are replaced, and a field sheet only until it has been filled in."""
     try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+        with ZipFile(path) as archive, archive.open("xl/workbook.xml") as file:
+            index = file.read(_LONGEST_INDEX).decode(errors="replace")
+    except (BadZipFile, KeyError, OSError, zlib.error):
+        return
+    if f'"{SHEET}"' in index and _holds_readings(path):
+        raise InputError(f"{path}: this workbook holds readings, which would be lost; choose another name")
+    if '"Summary"' not in index or '"Text"' not in index:
+        raise InputError(f"{path}: this workbook is not a report, and would be overwritten; choose another name")
 
 
 def _holds_readings(path: Path) -> bool:
-    """A field sheet that has been filled in is no longer femload's to replace."""
     try:
-        with ZipFile(path) as archive, archive.open("xl/workbook.xml") as index:
-            if f'"{SHEET}"'.encode() not in index.read(_LONGEST_INDEX):  # spares reading a large report
-                return False
         table = read_sheet(path, SHEET).table(["point", "value"])
         return any(not row[table.index("value")].blank for row in table.rows)
-    except (InputError, BadZipFile, KeyError, OSError):
+    except InputError:
         return False
 
 
