@@ -113,6 +113,7 @@ class Loading:
         load, element, covered = load[touched], element[touched], covered[touched]
         x = np.column_stack([mesh.along(element, covered[:, 0]), mesh.along(element, covered[:, 1])])
         share = (covered - extent[load, :1]) / np.diff(extent)[load]
+        steepness = np.diff(mesh.stations[element]) / mesh.lengths[element, None] / np.diff(extent)[load]
         # A term runs on to its element's end, so a load that stops sooner is cancelled where it stops.
         stops = np.flatnonzero(x[:, 1] < mesh.lengths[element])
         for side, sign, rows in ((0, 1.0, np.arange(len(load))), (1, -1.0, stops)):
@@ -120,7 +121,7 @@ class Loading:
             level = rate[own] if rise is None else rate[own] + share[rows, side, None] * rise[own]
             self.terms.append(Terms(*where, np.full(len(rows), 1), sign * level))
             if rise is not None:
-                slope = rise[own] * (np.diff(share) / np.diff(x))[rows]
+                slope = rise[own] * steepness[rows]
                 self.terms.append(Terms(*where, np.full(len(rows), 2), sign * slope))
         return self
 

@@ -73,14 +73,17 @@ class Response:
 
 
 class Solution:
-    """A model's response to one set of loads, by the engineer's names, in SI."""
+    """A model's response to one set of loads, by the engineer's names, in SI. `solve` makes one for the known loads.
 
-    def __init__(self, model: Model, actions: Sequence[Action]) -> None:
+    `Solution(model, actions)` is the response to just those actions. A `frame` of the same model saves factorising it.
+    """
+
+    def __init__(self, model: Model, actions: Sequence[Action], frame: Frame | None = None) -> None:
         if any(action.kind == "lost-member" for action in actions):
-            model = model.carrying(actions)
+            model, frame = model.carrying(actions), None
             actions = model.loads
         self.model, self.actions = model, tuple(actions)
-        self.response = Response(Frame(model), [actions])
+        self.response = Response(frame or Frame(model), [actions])
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -67,6 +67,8 @@ def plastic_modulus(outline: list[Ring], axis: int) -> float:
     for _ in range(24):
         level = (low + high) / 2
         part, moment = beyond(level)
+        if math.isclose(part, area / 2):  # at once, if the section is symmetric
+            break
         low, high = (level, high) if part > area / 2 else (low, level)
     return float(2 * moment - (about_bottom - area * (level - bottom)))
 

@@ -3,40 +3,44 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from femload.errors import Key, ModelError, Problem, suggestion
-from femload.model.actions import Action
-from femload.model.parts import AXES, FREEDOMS, IN_PLANE, REACTIONS, RIGID, Member
+from femload.model import ranges
+from femload.model.actions import KINDS, Action
+from femload.model.frame_rules import frame_problems, unknown
+from femload.model.parts import AXES, FREEDOMS, IN_PLANE, REACTIONS
 from femload.model.survey import QUANTITIES, Gauge, Survey
 
 if TYPE_CHECKING:
     from femload.model.structure import Model
 
 MAX_MEMBERS = 200_000
+MAX_NODES = 2 * MAX_MEMBERS
+MAX_LOADS = 1_000_000
 # Lengths typed from a drawing are rounded, so a distance this far past a member's end still means the end.
 END_TOLERANCE = 1e-3
-_MOST_PROBLEMS = 100
-_HINGES_ABOUT_Y = "a plane frame lies in XZ and hinges about y; give ry in place of rz"
+MOST_PROBLEMS = 100
 
 
 def validate(model: Model) -> None:
     """Raise a ModelError with every problem. Loads are looked at once the frame that they stand on is sound."""
-    if not 0 < len(model.members) <= MAX_MEMBERS:
-        raise ModelError([Problem(("members",), f"give between 1 and {MAX_MEMBERS:,} members")])
-    if problems := list(islice(_frame(model), _MOST_PROBLEMS)) or [
-        *islice(_loading(model), _MOST_PROBLEMS),
-        *_search(model),
-        *model.dynamics.problems(model),
-        *model.checks.problems(model),
-    ]:
+    if not model.members:
+        raise ModelError([Problem(("members",), "give at least one member")])
+    check_counts({"members": len(model.members), "nodes": len(model.nodes), "loads": len(model.loads)})
+    later = chain(_loading(model), _search(model), model.dynamics.problems(model), model.checks.problems(model))
+    if problems := list(islice(frame_problems(model), MOST_PROBLEMS)) or list(islice(later, MOST_PROBLEMS)):
         raise ModelError(problems)
 
 
-def unknown(key: Key, what: str, name: str, valid: Iterable[str]) -> Problem:
-    return Problem(key, f"there is no {what} '{name}'; {suggestion(name, valid)}")
+def check_counts(counts: Mapping[str, int]) -> None:
+    """Refuse more members, nodes or loads than the limits."""
+    for table, most in {"members": MAX_MEMBERS, "nodes": MAX_NODES, "loads": MAX_LOADS}.items():
+        if counts.get(table, 0) > most:
+            remedy = f"there are {counts[table]:,}, past the limit of {most:,}; model a part of the structure"
+            raise ModelError([Problem((table,), remedy)])
 
 
 def place_problems(model: Model, key: Key, node: str | None, member: str | None, at: float | None) -> Iterator[Problem]:
@@ -65,6 +69,7 @@ def gauge_problems(model: Model, key: Key, gauge: Gauge) -> Iterator[Problem]:
     if gauge.node is None and gauge.member is None and quantity in FREEDOMS:
         return
     yield from place_problems(model, key, gauge.node, gauge.member, gauge.at)
+    yield from ranges.fields_outside(key, gauge, {"y": ranges.PLACE, "z": ranges.PLACE})
     if gauge.member is None and (quantity == "strain" or gauge.y or gauge.z):
         yield Problem(key, "strains and points off the axis belong to a member; give 'member' and 'at'")
     if quantity in REACTIONS and gauge.node not in model.supports:
@@ -83,8 +88,9 @@ def survey_problems(model: Model, survey: Survey) -> Iterator[Problem]:
 
 def action_problems(model: Model, key: Key, action: Action) -> Iterator[Problem]:
     """Why this action cannot act on the model."""
-    if not math.isfinite(action.value):
-        yield Problem((*key, "value"), "give a finite number")
+    if malformed := list(_malformed(key, action)):
+        yield from malformed
+        return
     if action.kind == "pattern":
         if action.name not in model.patterns:
             yield unknown((*key, "name"), "pattern", str(action.name), model.patterns)
@@ -103,74 +109,50 @@ def action_problems(model: Model, key: Key, action: Action) -> Iterator[Problem]
         yield from _direction(model, key, action)
 
 
-def _frame(model: Model) -> Iterator[Problem]:
-    for name, (x, y, z) in model.nodes.items():
-        if not math.isfinite(x + y + z):
-            yield Problem(("nodes", name), "give finite coordinates")
-        elif model.plane and y:
-            yield Problem(("nodes", name), "a plane frame lies in XZ; give y = 0")
-    sound: set[tuple[int, int, bool, float]] = set()
-    for name, member in model.members.items():
-        for node in member.nodes:
-            if node not in model.nodes:
-                yield unknown(("members", name, "nodes"), "node", node, model.nodes)
-        if len(member.nodes) < 2 or model.nodes.get(member.nodes[0], 0) == model.nodes.get(member.nodes[-1], 1):
-            yield Problem(("members", name, "nodes"), "give two nodes that are apart")
-        if not 0 < member.stiffness_factor < math.inf:
-            yield Problem(("members", name, "stiffness_factor"), "give a number above zero")
-        if (
-            model.plane
-            and not member.roll
-            and any(e.springs[5] < e.springs[4] == RIGID for e in (member.start, member.end))
+def _malformed(key: Key, action: Action) -> Iterator[Problem]:
+    if not isinstance(action, Action):
+        yield Problem(key, "give an Action")
+    elif action.kind not in KINDS:
+        yield unknown((*key, "kind"), "kind of load", action.kind, KINDS)
+    else:
+        yield from ranges.outside((*key, "value"), action.value, ranges.ANY)
+        for name, value in (
+            ("value_end", action.value_end),
+            ("at", action.at),
+            ("from", action.start),
+            ("to", action.end),
         ):
-            yield Problem(("members", name), _HINGES_ABOUT_Y)
-        if (use := (id(member.section), id(member.material), member.truss, member.roll)) not in sound:
-            sound.add(use)
-            yield from _properties(model, name, member)
-    for name, support in model.supports.items():
-        held = [stiffness > 0 for stiffness in support.stiffness]
-        if model.plane and ((held[5] and not held[4]) or (held[1] and not held[2] and not support.axes)):
-            yield Problem(("supports", name), "a plane frame lies in XZ, with z up: give uz for uy, and ry for rz")
-        if name not in model.nodes:
-            yield unknown(("supports", name), "node", name, model.nodes)
-
-
-def _properties(model: Model, name: str, member: Member) -> Iterator[Problem]:
-    section, material = member.section, member.material
-    turned = abs(math.sin(member.roll + section.principal_angle)) > 1e-9
-    bending = ["Iy", "Iz", "J"] if not model.plane else ["Iy", "Iz"] if turned else ["Iy"]
-    for needed in ["A"] if member.truss else ["A", *bending]:
-        if not 0 < (getattr(section, needed) or 0) < math.inf:
-            yield Problem(("sections", section.name, needed), f"member {name} needs it; give a value above zero")
-    if not (0 < material.E < math.inf and -1 < material.nu <= 0.5):
-        yield Problem(("materials", material.name), "give E above zero, and nu between -1 and 0.5")
-    if model.self_weight and material.density is None:
-        yield Problem(
-            ("materials", material.name, "density"), "self-weight needs it; give it, or set self_weight = false"
-        )
+            if value is not None:
+                yield from ranges.outside((*key, name), value, ranges.ANY)
 
 
 def _loading(model: Model) -> Iterator[Problem]:
     for index, action in enumerate(model.loads):
         yield from action_problems(model, ("loads", index), action)
-        if model.acting and not action.case:
+        if model.acting and not getattr(action, "case", ""):
             yield Problem(("loads", index, "case"), "'acting' chooses loads by case; give this load one")
     for name, pattern in model.patterns.items():
+        if not pattern.loads:
+            yield Problem(("patterns", name), "give at least one load")
         for action in pattern.loads:
             if action.kind in ("pattern", "lost-member"):
                 yield Problem(("patterns", name), f"a pattern cannot hold a {action.kind}")
             else:
                 yield from (Problem(("patterns", name), p.message) for p in action_problems(model, (), action))
-    cases = model.cases
+    cases = dict.fromkeys(model.cases) if model.combinations or model.acting else {}
     for name, factors in model.combinations.items():
         yield from (unknown(("combinations", name, c), "load case", c, cases) for c in factors if c not in cases)
+        for case, factor in factors.items():
+            yield from ranges.outside(("combinations", name, case), factor, ranges.ANY)
     if model.acting and model.acting not in (*cases, *model.combinations):
         yield unknown(("acting",), "case or combination", model.acting, [*cases, *model.combinations])
 
 
 def _search(model: Model) -> Iterator[Problem]:
     search = model.search
+    yield from ranges.setting_problems(search, model.uncertainty)
     for table, what, names, valid in (
+        ("kinds", "kind of load", search.kinds, KINDS),
         ("members", "member", search.members, model.members),
         ("may_fail", "member", search.may_fail, model.members),
         ("nodes", "node", search.nodes, model.nodes),
@@ -181,7 +163,9 @@ def _search(model: Model) -> Iterator[Problem]:
 
 def _within(model: Model, key: Key, member: str, distance: float) -> Iterator[Problem]:
     length = model.length(member)
-    if not -END_TOLERANCE <= distance / length <= 1 + END_TOLERANCE:
+    if not ranges.within(distance, ranges.ANY):
+        yield from ranges.outside(key, distance, ranges.ANY)
+    elif not -END_TOLERANCE <= distance / length <= 1 + END_TOLERANCE:
         yield Problem(
             key, f"{distance:g} m is not on {member}, which is {length:g} m long; check the value and its unit"
         )
@@ -215,7 +199,7 @@ def _along_member(model: Model, key: Key, action: Action) -> Iterator[Problem]:
         start, end = action.start or 0.0, model.length(action.member) if action.end is None else action.end
         yield from _within(model, (*key, "from"), action.member, start)
         yield from _within(model, (*key, "to"), action.member, end)
-        if start >= end:
+        if end - start < 1e-9 * model.length(action.member):
             yield Problem((*key, "from"), "'from' must be less than 'to'")
 
 

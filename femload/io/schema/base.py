@@ -1,8 +1,9 @@
 """The building blocks of the schema: tables, names, words and quantities with units."""
 
-import math
+import operator
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from typing import Annotated, Any
 
 from pydantic import (
@@ -18,6 +19,7 @@ from pydantic_core import core_schema
 
 from femload.errors import InputError
 from femload.io.units import SI, factor, split_quantity
+from femload.model.ranges import LARGEST, SMALLEST
 
 # Powers of force and length in each quantity whose bare numbers follow [units].
 POWERS = {
@@ -53,11 +55,10 @@ class Units:
             number, unit = float(value), ""
         else:
             raise InputError(f"give a finite number, or one with its unit such as '2.5 {SI[dimension]}'")
-        if not math.isfinite(number):
-            raise InputError("give a finite number")
-        if unit or bare:
-            return number * factor(unit or str(bare), dimension)
-        return number and number * self._scale(dimension)
+        number *= factor(unit or str(bare), dimension) if unit or bare else self._scale(dimension) if number else 1.0
+        if not abs(number) <= LARGEST:
+            raise InputError("this is far too large; check the number and its unit")
+        return number if abs(number) >= SMALLEST else 0.0
 
     @cache  # noqa: B019 (there are few distinct units)
     def _scale(self, dimension: str) -> float:
@@ -134,6 +135,8 @@ class Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _fold_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict) and any(map(operator.is_, data.values(), repeat(None))):
+            data = {key: value for key, value in data.items() if value is not None}  # in Python, None is left out
         if not isinstance(data, dict) or data.keys() <= cls.__pydantic_fields__.keys():
             return data
         spelled = {key.lower(): key for key in cls.keys()}  # noqa: SIM118

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import ValidationInfo, field_validator
 
 from femload.errors import InputError, Key, ModelError, Problem
+from femload.io.bulk import collector_paused
 from femload.io.schema.base import Name, Number, Table, Units, listed
 from femload.io.schema.checks import CheckTables
 from femload.io.schema.dynamics import DynamicTables
@@ -23,7 +24,7 @@ from femload.io.units import factor
 from femload.model.parts import Support
 from femload.model.search import Search, Uncertainty
 from femload.model.structure import Model
-from femload.model.validation import unknown
+from femload.model.validation import MOST_PROBLEMS, check_counts, unknown
 
 FORMAT = 1
 Document = dict[str, Any]  # a model's tables as TOML would give them, in the user's units
@@ -64,12 +65,20 @@ class DocumentTable(DynamicTables, CheckTables):
     job: JobTable | None = None
 
 
+@collector_paused()
 def build_model(document: Mapping[str, Any], source: Path | None = None) -> Model:
-    """The model that a document describes. A ModelError lists every problem, each with its key."""
-    version = next((value for key, value in document.items() if str(key).strip().lower() == "format"), FORMAT)
-    if version not in (FORMAT, str(FORMAT)):
+    """The model that a document describes: the tables of a model file, as dictionaries and lists, in its own units.
+
+    A ModelError lists the problems, each with its key. File names in the document are relative to `source`.
+    """
+    tables = {str(key).strip().lower(): value for key, value in document.items()}
+    if (version := tables.get("format")) not in (FORMAT, str(FORMAT), None):
         problem = Problem(("format",), f"this femload reads format {FORMAT}, not {version}; upgrade femload")
         raise ModelError([problem], str(source or ""))
+    try:
+        check_counts({name: len(table) for name, table in tables.items() if isinstance(table, dict | list)})
+    except ModelError as error:
+        raise ModelError(error.problems, str(source or "")) from None
     try:
         return _build(document, source, whole=True)
     except ModelError as error:
@@ -78,8 +87,8 @@ def build_model(document: Mapping[str, Any], source: Path | None = None) -> Mode
 
 
 def _build(document: Mapping[str, Any], source: Path | None, whole: bool) -> Model:
-    stated: object = next((value for key, value in document.items() if str(key).strip().lower() == "units"), {})
-    units = Units(**parse(UnitsTable, stated, Units(), ("units",)).given())
+    stated = next((value for key, value in document.items() if str(key).strip().lower() == "units"), None)
+    units = Units(**parse(UnitsTable, {} if stated is None else stated, Units(), ("units",)).given())
     return _Builder(parse(DocumentTable, dict(document), units), units, whole).model(source)
 
 
@@ -97,10 +106,16 @@ class _Builder:
         try:
             return build(*arguments)
         except ModelError as error:
-            self.problems += error.problems
+            self.note(*error.problems)
         except InputError as error:
-            self.problems.append(Problem(key, str(error)))
+            self.note(Problem(key, str(error)))
         return None
+
+    def note(self, *problems: Problem) -> None:
+        """Finding a remedy takes time, so a file with thousands of faults is given up after the first of them."""
+        self.problems += problems
+        if len(self.problems) >= MOST_PROBLEMS:
+            raise ModelError(list(dict.fromkeys(self.problems)))
 
     def each(self, table: str, entries: Mapping[Any, Any], *arguments: object) -> dict[Any, Any]:
         built = {name: self.attempt((table, name), entry.build, *arguments) for name, entry in entries.items()}
@@ -153,9 +168,9 @@ class _Builder:
             key = ("supports", name, "nodes") if listed else ("supports", name)
             for node in dict.fromkeys(listed or (name,)):
                 if node not in self.tables.nodes:
-                    self.problems.append(unknown(key, "node", node, self.tables.nodes))
+                    self.note(unknown(key, "node", node, self.tables.nodes))
                 elif node in held:
-                    self.problems.append(Problem(key, f"node {node} is in two supports; keep it in one"))
+                    self.note(Problem(key, f"node {node} is in two supports; keep it in one"))
                 held[node] = support
         return held
 
@@ -164,9 +179,7 @@ class _Builder:
         plane = all(len(place) == 2 for place in tables.nodes.values())
         for name, place in tables.nodes.items():
             if not plane and len(place) == 2:
-                self.problems.append(
-                    Problem(("nodes", name), "give [x, y, z] for every node, or [x, z] for every node")
-                )
+                self.note(Problem(("nodes", name), "give [x, y, z] for every node, or [x, z] for every node"))
         nodes = {name: vector(place) for name, place in tables.nodes.items()}
         folder = source.parent if source else Path()
         members = dict(self.members(folder))

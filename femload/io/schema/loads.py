@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -37,7 +38,7 @@ class LoadTable(Table):
         """A pattern's value waits for `build`, where the pattern says what it measures."""
         assert isinstance(info.context, Units)
         kind = info.data.get("kind")
-        return info.context.to_si(value, DIMENSIONS[kind]) if kind in DIMENSIONS else value
+        return info.context.to_si(value, DIMENSIONS[kind]) if kind in DIMENSIONS else value if kind else None
 
     def build(self, geometry: "Geometry", patterns: Mapping[str, Pattern], units: Units) -> Action:
         if self.value is None and self.kind != "lost-member":
@@ -113,4 +114,4 @@ class Geometry:
 def _shares(names: tuple[str, ...], sizes: tuple[float, ...], key: str) -> list[tuple[str, float]]:
     if names and len(sizes) not in (1, len(names)):
         raise InputError(f"give the tributary '{key}': one for all, or one for each of the {len(names)} names")
-    return list(zip(names, sizes * len(names), strict=False))
+    return list(zip(names, cycle(sizes)))

@@ -7,6 +7,7 @@ from pydantic_core import ErrorDetails
 
 from femload.errors import Key, ModelError, Problem, suggestion
 from femload.io.schema.base import Table, Units
+from femload.model.validation import MOST_PROBLEMS
 
 Parsed = TypeVar("Parsed", bound=Table)
 
@@ -17,7 +18,9 @@ def parse(table: type[Parsed], data: object, units: Units, key: Key = ()) -> Par
     except ValidationError as error:
         faults = error.errors(include_url=False)
         inner = {fault["loc"][:-1] for fault in faults}
-        faults = [fault for fault in faults if fault["type"] != "too_short" or fault["loc"] not in inner]
+        faults = [fault for fault in faults if fault["type"] != "too_short" or fault["loc"] not in inner][
+            :MOST_PROBLEMS
+        ]
         raise ModelError([Problem((*key, *fault["loc"]), _explain(table, fault)) for fault in faults]) from None
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from femload.errors import Key, ModelError, Problem
+from femload.model.validation import MOST_PROBLEMS
 
 _ROUNDS = 8
 _ANY = "any stand-in"
@@ -21,7 +22,7 @@ def every_problem(
     """The `first` problems, and those that `build` finds once the faulty entries are set aside."""
     rest, found, latest = _Remainder(document), list(first), first
     for _ in range(_ROUNDS):
-        if not rest.set_aside(latest):
+        if len(found) >= MOST_PROBLEMS or not rest.set_aside(latest):
             break
         try:
             build(rest.document)

@@ -45,6 +45,8 @@ def write_workbook(document: Mapping[str, Any], path: Path, readings: Rows, simu
     """`readings` are the rows of the sheet Readings, from its header down."""
     content = BytesIO()
     book = _Book({str(key).strip().lower(): value for key, value in document.items() if value is not None}, content)
+    holds = "femload model and readings" if readings[1:] else "femload model"
+    book.book.set_properties({"title": book.title, "category": holds})
     book.start(path)
     for name in dict.fromkeys([*_MAIN, *(name for name in guide() if name in pages()), *pages()]):
         if name == "search":
@@ -65,6 +67,7 @@ class _Book:
         self.rows = {
             name: list(rows_of(page, tables[name])) if name in tables else [] for name, page in pages().items()
         }
+        self.title = "".join(filter(str.isprintable, str(document.get("title", ""))))[:255]
         self.tables: list[Sheet] = []
         shapes = catalogue_names()
         if imperial(self.units):
