@@ -1,7 +1,7 @@
 """A model's modes, with the few ways in which the real structure is most likely to differ from them."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from femload.fem.frame import Frame
 from femload.fem.subdivision import Subdivision
 from femload.fem.systems import ModalSystem, System, build_system, to_modes
 from femload.fem.vibration import Vibration
+from femload.model.dynamics import Input
 from femload.model.structure import Model
 
 _DRAWS = 24
@@ -20,12 +21,25 @@ _FAINT = 0.003  # a pattern that changes the lowest modes' flexibility by less i
 _DAMPING_TILT = 0.3  # of the damping's spread: how far low and high modes differ from each other
 _FINER_MESH = 4  # a mesh for a twentieth of the sample rate would misplace the modes that a record shows
 _SUBSTEPS = 32  # Newmark's period is then 0.1% long at the Nyquist frequency
+_KEPT = 0.65  # of the sample rate: faster modes only follow the force, and a few residual ones stand for them
+_PLACE_SPREAD = 0.015  # of its member's length: how far a force may be from its stated place
+FURTHEST = 6.0  # standard deviations
+
+
+class Slide(NamedTuple):
+    """A force's freedom to act elsewhere along its member. `terms` (2, modes) are the changes in its modal forces,
+    by the first and second powers of its distance in `spread`s."""
+
+    force: int
+    spread: float
+    terms: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Adjustable:
     """`drawn` is integrated in steps of `step`. Each adjustment counts standard deviations: of overall stiffness,
-    of damping, of damping between low and high modes, then of each pattern of fixity and member stiffness.
+    of damping, of damping between low and high modes, then of each pattern of fixity and member stiffness, and last
+    of each of the `slides`.
 
     A pattern is the logarithm of the flexibility matrix, in modal coordinates scaled to make the drawn one the
     identity. `patterns[0]` is the mean, since real clamps always give and real pins always resist.
@@ -37,22 +51,40 @@ class Adjustable:
     stiffness_spread: float
     damping_spread: float
     patterns: Floats
+    slides: tuple[Slide, ...] = ()
 
     @classmethod
-    def of(cls, model: Model, step: float) -> Self:
+    def of(cls, model: Model, step: float, up_to_hz: float = np.inf) -> Self:
         system = build_system(model, step)
         if model.exact_model:
-            return cls(to_modes(system), step, 0.0, 0.0, np.zeros((0, 0, 0)))
-        drawn, shapes = _modes_with_shapes(system)
+            return cls(to_modes(system, up_to_hz), step, 0.0, 0.0, np.zeros((0, 0, 0)))
+        drawn, shapes = _modes_with_shapes(system, up_to_hz)
         patterns = _patterns(model, system, shapes * drawn.omega, drawn.omega)
         return cls(drawn, step, model.allowances.stiffness, model.dynamics.damping_uncertainty, patterns)
 
     @classmethod
-    def behind_record(cls, model: Model, step: float) -> Self:
-        """A real structure has no time step. Only an exact model that states one is taken at its word."""
+    def behind_record(cls, model: Model, step: float, dt: float, sliding: bool = True) -> Self:
+        """What a record with samples `dt` apart shows. A real structure has no time step, and a real force on a
+        member is only about where it is said to be. Only an exact model is taken at its word."""
         if model.exact_model and model.dynamics.dt:
             return cls.of(model, step)
-        return replace(cls.of(model, step / _FINER_MESH), step=step / _SUBSTEPS)
+        forces = list(model.dynamics.inputs.items())
+        spreads, beside = {}, {}
+        for i, (name, force) in enumerate(forces if sliding and not model.exact_model else ()):
+            if force.member and force.at:
+                length = model.length(force.member)
+                spread = min(_PLACE_SPREAD * length, force.at / FURTHEST, (length - force.at) / FURTHEST)
+                if spread > 1e-3 * length:
+                    spreads[i] = spread
+                    beside |= {f"{name} {way}": replace(force, at=force.at + way * 3**0.5 * spread) for way in (-1, 1)}
+        own = cls.of(with_inputs(model, dict(forces) | beside), step / _FINER_MESH, _KEPT / dt)
+        columns, slides = own.drawn.inputs.T, []
+        for (i, spread), (before, after) in zip(
+            spreads.items(), columns[len(forces) :].reshape(-1, 2, columns.shape[1]), strict=True
+        ):
+            terms = (after - before) / 12**0.5, (after + before - 2 * columns[i]) / 6
+            slides.append(Slide(i, spread, np.array(terms)))
+        return replace(own.restricted(inputs=slice(len(forces))), step=step / _SUBSTEPS, slides=tuple(slides))
 
     @property
     def exact(self) -> bool:
@@ -62,7 +94,7 @@ class Adjustable:
     @property
     def count(self) -> int:
         """Of adjustments."""
-        return len(self.patterns) + 2 if len(self.patterns) else 0
+        return len(self.patterns) + 2 + len(self.slides) if len(self.patterns) else 0
 
     def adjusted(self, adjustments: Floats | None = None) -> ModalSystem:
         """With none, the likeliest structure."""
@@ -70,12 +102,19 @@ class Adjustable:
             return self.drawn
         adjustments = np.zeros(self.count) if adjustments is None else adjustments
         drawn, (stiffness, damping, tilt) = self.drawn, adjustments[:3]
-        logs, axes = np.linalg.eigh(np.tensordot(np.r_[1.0, adjustments[3:]], self.patterns, 1))
+        logs, axes = np.linalg.eigh(np.tensordot(np.r_[1.0, adjustments[3 : 2 + len(self.patterns)]], self.patterns, 1))
         turn, periods, _ = np.linalg.svd(axes * np.exp(logs / 2) / drawn.omega[:, None])
         height = np.clip(np.log(drawn.omega / drawn.omega[0]) / 1.5 - 1, -1, 1)
         ratios = drawn.damping * np.exp(self.damping_spread * (damping + _DAMPING_TILT * tilt * height))
-        system = replace(drawn, omega=1 / periods, damping=ratios, inputs=turn.T @ drawn.inputs)
+        inputs = drawn.inputs.copy()
+        for slide, distance in self.slid(adjustments):
+            inputs[:, slide.force] += np.array([distance, distance**2]) @ slide.terms
+        system = replace(drawn, omega=1 / periods, damping=ratios, inputs=turn.T @ inputs)
         return replace(system, sensors=drawn.sensors @ turn).scaled(np.exp(self.stiffness_spread * stiffness))
+
+    def slid(self, adjustments: Floats) -> "zip[tuple[Slide, float]]":
+        """Each slide with its own adjustment."""
+        return zip(self.slides, adjustments[2 + len(self.patterns) :].tolist(), strict=True)
 
     def shift(self, adjustments: Floats) -> float:
         """How far they move stiffness over mass, as a logarithm: the most in the three lowest modes, from the nearer
@@ -85,22 +124,26 @@ class Adjustable:
 
     def fixed(self, adjustments: Floats | None = None) -> Self:
         """The adjusted structure, with no further adjustment allowed."""
-        return replace(self, drawn=self.adjusted(adjustments), patterns=np.zeros((0, 0, 0)))
+        return replace(self, drawn=self.adjusted(adjustments), patterns=np.zeros((0, 0, 0)), slides=())
 
     def restricted(self, sensors: list[int] | slice = slice(None), inputs: list[int] | slice = slice(None)) -> Self:
-        """With only some of its sensors and forces."""
+        """With only some of its sensors and, if it has no slides, of its forces."""
         drawn = self.drawn
         fewer = replace(drawn, sensors=drawn.sensors[sensors], order=drawn.order[sensors])
         fewer = replace(fewer, inputs=drawn.inputs[:, inputs], residual=drawn.residual[sensors][:, inputs])
         return replace(self, drawn=fewer)
 
 
-def _modes_with_shapes(system: System) -> tuple[ModalSystem, Floats]:
+def with_inputs(model: Model, inputs: dict[str, Input]) -> Model:
+    return replace(model, dynamics=replace(model.dynamics, inputs=inputs))
+
+
+def _modes_with_shapes(system: System, up_to_hz: float) -> tuple[ModalSystem, Floats]:
     """The modal system and its mode shapes, which are what a sensor on every unknown would read."""
     count, size = system.sensors.shape
     sensors = sparse.vstack([system.sensors, sparse.eye_array(size)], format="csr")
     order, residual = np.pad(system.order, (0, size)), np.pad(system.residual, ((0, size), (0, 0)))
-    whole = to_modes(replace(system, sensors=sensors, order=order, residual=residual))
+    whole = to_modes(replace(system, sensors=sensors, order=order, residual=residual), up_to_hz)
     own = replace(whole, sensors=whole.sensors[:count], order=system.order, residual=whole.residual[:count])
     return own, whole.sensors[count:]
 

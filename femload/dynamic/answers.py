@@ -8,13 +8,13 @@ import numpy as np
 
 from femload.dynamic.adjustable import Adjustable
 from femload.dynamic.channels import Resampler
-from femload.dynamic.classical import Estimate, about, linear_estimate, prompted, refined
+from femload.dynamic.classical import Estimate, about, linear_estimate, placed, prompted, refined, steady_estimate
 from femload.dynamic.filters import apply
 from femload.dynamic.forms import FREE, described
 from femload.dynamic.linear import DECISIVE
 from femload.dynamic.network import Network, require_torch
 from femload.dynamic.ranges import familiar, within
-from femload.dynamic.spectrum import unexplained
+from femload.dynamic.spectrum import misfit
 from femload.dynamic.transfer import Transfer, to_histories, to_spectra
 from femload.dynamic.tuning import Tuned
 from femload.fem.arrays import Floats
@@ -30,6 +30,7 @@ _FITS_STRAINED = 0.01  # tuning past the allowances can half hide a wrong place 
 _CALIBRATION = 0.02  # of the sensors, which no record reveals
 _MASS = 0.03  # a standard deviation; a record shows only stiffness over mass, and the forces scale with the mass
 _MASS_SHARE = 0.6  # of a shift in that ratio, as a standard deviation: the band holds a shift that is all mass
+_PLACE_SHARE = 0.7  # likewise, of the change in size if the force were where it fits best
 _HIGHEST_NOISE = 6.0  # standard deviations
 _MOST_CORRECTION = 0.3  # of a network's answer
 _UNLIKE = "The load is unlike those that the network was trained on, so the classical answer is given."
@@ -56,10 +57,6 @@ class Answer:
     estimate: Estimate | None = None
     lasting: bool = False
     familiar: bool = True  # False where all that could answer learnt from other loads
-
-
-def misfit(residual: Floats, response: Floats) -> float:
-    return float(np.sqrt(unexplained(residual, response).mean()))
 
 
 def _predictor(network: Network, system: ModalSystem | None = None, step: float = np.inf) -> "Predictor":
@@ -146,11 +143,11 @@ class ModelAnswers:
         self._doubt = 0.0  # the tuning's variance over the forces' mean square
         self._scale_doubt = 0.0 if rivals[0].exact else _CALIBRATION**2 + _MASS**2  # over each force's square
         self._before: Estimate | None = None
+        self._blocks = 0
         self._predictor: Predictor | None = None
 
     def __call__(self, response: Floats) -> Answer:
-        first, *others = (linear_estimate(*rival, response, self._before) for rival in self.rivals)
-        linear = self._before = min([first, *others], key=lambda own: own.cost + DECISIVE * (own is not first))
+        linear = self._before = self._linear(response)
         structure = linear.structure
         estimate = linear if self.method == "linear" else refined(linear)
         if linear.lasting and estimate.departs:  # pulses that leave a remainder would only pull it back to zero
@@ -176,6 +173,22 @@ class ModelAnswers:
             self._doubt = float(linear.tuning_variance.sum() / (np.sum(linear.forces**2) + 1e-300))
             self.rivals = [(structure.fixed(estimate.tuned.adjustments), estimate.posterior.observer.transfer)]
         return answer
+
+    def _linear(self, response: Floats) -> Estimate:
+        self._blocks += 1
+        # The first two blocks are the one that tunes and the record's opening, which may start from rest.
+        if self._before and self._blocks > 2 and (steady := steady_estimate(self._before, response)):
+            return steady
+        real, *simulated = (
+            linear_estimate(replace(structure, slides=()), transfer, response, self._before)
+            for structure, transfer in self.rivals
+        )
+        if simulated and simulated[0].cost + DECISIVE < real.cost:
+            return simulated[0]
+        if self.rivals[0][0].slides and real.departs:
+            real, risk = placed(real, self.rivals[0][0])
+            self._scale_doubt += (_PLACE_SHARE * risk) ** 2
+        return real
 
     def _classical(self, estimate: Estimate) -> Answer:
         method, reason = LINEAR, "Its strength at each frequency is the likeliest for this record."
@@ -222,6 +235,8 @@ class ModelAnswers:
                 if fine_tuned
                 else _predictor(network, observer.transfer.system, estimate.structure.step)
             )
+        if np.any(observer.conditions.drift):
+            response = to_histories(observer.spectra, response.shape[1])
         forces = resampler.back(self._predictor(resampler.there(response)), response.shape[1])
         residual = to_histories(observer.residual(to_spectra(forces))[0], response.shape[1])
         if network.measured:
@@ -234,5 +249,5 @@ class ModelAnswers:
 
 def corrected_estimate(estimate: Estimate, forces: Floats) -> Estimate:
     """The linear inverse about a network's answer, in the conditions that the classical estimate found."""
-    posterior, departs = about(estimate.posterior.observer, to_spectra(forces))
-    return Estimate(estimate.structure, Tuned(posterior, estimate.tuned.adjustments), departs=departs)
+    posterior = about(estimate.posterior.observer, to_spectra(forces))
+    return Estimate(estimate.structure, Tuned(posterior, estimate.tuned.adjustments))

@@ -8,22 +8,15 @@ import numpy as np
 from scipy import signal
 
 from femload.dynamic.adjustable import Adjustable
+from femload.dynamic.drift import with_drift
 from femload.dynamic.form_fit import FormFit
 from femload.dynamic.forms import SINE, Part, spot_pulses, spot_sines, total
-from femload.dynamic.linear import (
-    DECISIVE,
-    Posterior,
-    Prior,
-    first_inverse,
-    lasting_prior,
-    level_prior,
-    plainest,
-    settle,
-)
+from femload.dynamic.linear import DECISIVE, first_inverse, lasting_prior, level_prior, plainest, settle
 from femload.dynamic.observer import Observer
-from femload.dynamic.spectrum import unexplained
+from femload.dynamic.posterior import Posterior, Prior
+from femload.dynamic.spectrum import misfit, unexplained
 from femload.dynamic.transfer import Spectra, Transfer, to_histories, to_spectra
-from femload.dynamic.tuning import Tuned, doubt, tune
+from femload.dynamic.tuning import Tuned, doubt, scanned, tune
 from femload.fem.arrays import Floats
 
 _CLEANEST_EXACT = 3e-5
@@ -33,12 +26,14 @@ _MOST_ROUNDS = 3
 _FEW_SINES = 3
 _STRAINED = 3.5  # standard deviations
 _SLIGHT = 0.01  # a departure with less than this share of the forces is not searched for more parts
-_NOTHING = 1e-10  # of the variance that would explain the residual
+_MODEL_ERROR = 0.02  # a misfit that a good model may leave
+_STEADY_GAIN = 100.0  # in cost: a fresh spectrum gains about half as much by chance
+_STEADY_NOISE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Forces that are the `form`, if any, plus the posterior's departure, which is nil unless `departs`.
+    """Forces that are the `form`, if any, plus the posterior's departure.
 
     They are `lasting` if they may stay on, at a level that the sensors hardly show.
     """
@@ -46,12 +41,15 @@ class Estimate:
     structure: Adjustable
     tuned: Tuned
     form: FormFit | None = None
-    departs: bool = True
     lasting: bool = False
 
     @property
     def posterior(self) -> Posterior:
         return self.tuned.posterior
+
+    @property
+    def departs(self) -> bool:
+        return self.posterior.departs
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -63,8 +61,7 @@ class Estimate:
 
     @cached_property
     def forces(self) -> Floats:
-        posterior = self.posterior
-        return to_histories(posterior.forces if self.departs else posterior.expected, posterior.samples)
+        return to_histories(self.posterior.forces, self.posterior.samples)
 
     @property
     def strained(self) -> bool:
@@ -78,7 +75,10 @@ class Estimate:
     @cached_property
     def variance(self) -> Floats:
         own = self.form.variance if self.form else self.tuning_variance
-        return own + self.posterior.variance * self.departs
+        posterior = self.posterior
+        if self.departs and posterior.observer.conditions.moving and not posterior.observer.sensors_to_spare:
+            posterior = Posterior(posterior.observer, posterior.prior.widened(), posterior.expected)
+        return own + posterior.variance
 
     @property
     def residual(self) -> Floats:
@@ -97,18 +97,60 @@ def linear_estimate(
     else:
         cleanest = _CLEANEST_COARSE if transfer.coarse else _CLEANEST_EXACT if structure.exact else _CLEANEST_AS_BUILT
         first = first_inverse(transfer, response, cleanest)
-    free = tune(structure, Tuned(first, np.zeros(structure.count)), scan=True)
+    start = Tuned(with_drift(first, response), np.zeros(structure.count))
+    return _concluded(structure, tune(structure, scanned(structure, start)))
+
+
+def placed(held: Estimate, structure: Adjustable) -> tuple[Estimate, float]:
+    """`held` has the forces at their stated places, and `structure` lets them slide. Gives the estimate to believe,
+    and the relative error in the forces' size that believing it risks.
+
+    A place shows only faintly in a record, so an error in the model can pass for a shift. The forces are moved only
+    if that explains more than such an error could.
+    """
+    start = Tuned(held.posterior, np.r_[held.tuned.adjustments, np.zeros(len(structure.slides))])
+    for index in range(len(structure.slides)):
+        start = scanned(structure, start, -1 - index, every=1.5)
+    moved, observer = tune(structure, start), held.posterior.observer
+    rival = Estimate(structure, moved, lasting=held.lasting)
+    response = to_histories(observer.spectra, held.posterior.samples)
+    before, after = (misfit(own.residual, response) for own in (held, rival))
+    if not observer.sensors_to_spare or (before > _MODEL_ERROR and after < before / 2):
+        return _concluded(structure, moved), 0.0
+    heard = np.einsum("kpp->pk", observer.gain).real
+    sizes = [np.sqrt(np.sum(heard * np.abs(own.posterior.forces) ** 2)) for own in (held, rival)]
+    return held, float(abs(sizes[1] / sizes[0] - 1))
+
+
+def _concluded(structure: Adjustable, free: Tuned) -> Estimate:
+    """With no more freedom than the record calls for, and no less."""
     plain = plainest(free.posterior)
     tuned = free if plain is free.posterior else tune(structure, Tuned(settle(plain), free.adjustments))
-    observer, none = tuned.posterior.observer, np.zeros_like(tuned.posterior.expected)
-    if observer.residual(none)[1] + observer.occam < tuned.posterior.cost + DECISIVE:
-        return Estimate(structure, Tuned(_without_departure(observer, none), tuned.adjustments), departs=False)
+    observer = tuned.posterior.observer
+    if (still := _without_departure(observer, 0 * tuned.posterior.expected)).cost < tuned.posterior.cost + DECISIVE:
+        return Estimate(structure, Tuned(still, tuned.adjustments))
     if prior := lasting_prior(tuned.posterior):
         posterior = Posterior(observer, prior)
         if (plain := plainest(posterior)) is not posterior:  # what passed for offsets was the load
             posterior = Posterior(plain.observer, lasting_prior(plain) or plain.prior)
         return Estimate(structure, Tuned(posterior, tuned.adjustments), lasting=True)
     return Estimate(structure, tuned)
+
+
+def steady_estimate(before: Estimate, response: Floats) -> Estimate | None:
+    """The inverse of the block `before`, used again, if its noise and its spectrum suit this block as well."""
+    observer = before.posterior.observer
+    if before.lasting or before.structure.count or not (before.departs and observer.conditions.moving):
+        return None
+    if not _alike(observer, response):
+        return None
+    posterior = before.posterior.seeing(to_spectra(response))
+    noise = observer.with_noise(posterior.better_noise()).conditions.noise
+    if observer.sensors_to_spare and np.abs(noise / observer.conditions.noise - 1).max() > _STEADY_NOISE:
+        return None
+    if posterior.better_prior()[1] > _STEADY_GAIN:
+        return None
+    return Estimate(before.structure, Tuned(posterior, before.tuned.adjustments))
 
 
 def _alike(observer: Observer, response: Floats) -> bool:
@@ -154,31 +196,30 @@ def _best_form(estimate: Estimate, kept: tuple[Part, ...], rough: Floats) -> Est
     return best
 
 
-def about(observer: Observer, expected: Spectra) -> tuple[Posterior, bool]:
-    """The posterior about expected forces, and whether the record calls for any departure from them."""
+def about(observer: Observer, expected: Spectra) -> Posterior:
+    """The posterior about expected forces. It departs from them only if the record calls for that."""
     residual = to_histories(observer.residual(expected)[0], observer.transfer.samples)
     white = not unexplained(residual, residual).any()
     exact = observer.with_noise(observer.conditions.noise * residual.std(axis=1)) if white else observer
     plain = _without_departure(exact, expected)
     loose = settle(Posterior(exact, level_prior(exact, expected), expected))
-    return (loose, True) if loose.cost < plain.cost - DECISIVE else (plain, False)
+    return loose if loose.cost < plain.cost - DECISIVE else plain
 
 
 def _without_departure(observer: Observer, expected: Spectra) -> Posterior:
-    return Posterior(observer, Prior(_NOTHING * level_prior(observer, expected).variance), expected)
+    return Posterior(observer, Prior(np.zeros(expected.shape)), expected)
 
 
 def _with_parts(estimate: Estimate, parts: tuple[Part, ...]) -> Estimate | None:
     observer = estimate.posterior.observer
     if not observer.sensors_to_spare:  # the linear inverse could not tell motion or offsets from force; a form can
         observer = observer.under(replace(observer.conditions, moving=True, offsets=True))
-    if not (form := FormFit(estimate.structure, observer, parts, estimate.tuned.adjustments).pruned()).parts:
+    if not (form := FormFit(estimate.structure, observer, parts, estimate.tuned.adjustments).best()).parts:
         return None
-    form = form.best_shaped()
-    posterior, departs = about(form.observer, form.forces)
-    if (plain := plainest(posterior, departs)) is not posterior:
+    posterior = about(form.observer, form.forces)
+    if (plain := plainest(posterior)) is not posterior:
         form = form.having(form.parts, plain.observer).fitted()
-        posterior, departs = about(form.observer, form.forces)
-    if departs and sum(part.shape == SINE for part in form.parts) > _FEW_SINES:
+        posterior = about(form.observer, form.forces)
+    if posterior.departs and sum(part.shape == SINE for part in form.parts) > _FEW_SINES:
         return None
-    return Estimate(estimate.structure, Tuned(posterior, form.adjustments), form, departs)
+    return Estimate(estimate.structure, Tuned(posterior, form.adjustments), form)

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from femload.dynamic.filters import apply
-from femload.dynamic.linear import edge_tails
 from femload.dynamic.network import HYBRID, Network
 from femload.dynamic.observer import Conditions, Observer
+from femload.dynamic.posterior import edge_tails
 from femload.dynamic.transfer import Transfer, bin_weights, flat
 from femload.fem.arrays import Floats
 from femload.fem.systems import ModalSystem

@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femload.dynamic.adjustable import Adjustable
+from femload.dynamic.adjustable import FURTHEST, Adjustable
 from femload.dynamic.descent import descend, inverse
 from femload.dynamic.forms import FREE, PULSES, Part, total
 from femload.dynamic.linear import DECISIVE
 from femload.dynamic.observer import Observer
 from femload.dynamic.transfer import Spectra, flat, to_spectra
-from femload.dynamic.tuning import FURTHEST, NUDGE
+from femload.dynamic.tuning import NUDGE
 from femload.fem.arrays import Floats
 
 _SERIES = (4, 8, 16)  # terms of a free-form pulse
 _MOST_NUMBERS = 200
+_SHAPINGS = 2
 _CLOSE = 0.2  # standard deviations
 
 
@@ -106,7 +107,11 @@ class FormFit:
         if self.parts:
             cross = -flat(spectra, 2) @ np.array([flat(observer.pull(change), 2) for change in changes]).T
         slope = np.concatenate([slope, real @ flat(residual, 2) + self.adjustments])
-        return slope, np.block([[curvature, cross], [cross.T, real @ real.T + np.eye(count)]])
+        # Where the parts can mimic an adjustment, rounding must not leave it less certain than its allowance.
+        mimicked = cross.T @ inverse(curvature) @ cross
+        sharpness, axes = np.linalg.eigh(real @ real.T - mimicked)
+        own = mimicked + axes * (1 + np.maximum(sharpness, 0)) @ axes.T
+        return slope, np.block([[curvature, cross], [cross.T, own]])
 
     @cached_property
     def _strengths(self) -> Floats:
@@ -135,9 +140,8 @@ class FormFit:
         return np.sum(self._derivatives * np.tensordot(covariance, self._derivatives, 1), axis=0)
 
     def having(self, parts: Sequence[Part], observer: Observer | None = None) -> "FormFit":
-        return FormFit(
-            self.structure, observer or self.observer, tuple(parts), self.adjustments, self.known, self._slopes
-        )
+        nearby = vars(self).get("_slopes", self.nearby)  # none are made just to be passed on
+        return FormFit(self.structure, observer or self.observer, tuple(parts), self.adjustments, self.known, nearby)
 
     def fitted(self) -> "FormFit":
         """The nearest best fit."""
@@ -158,14 +162,31 @@ class FormFit:
         start = np.concatenate([*(part.numbers for part in self.parts), self.adjustments])
         return descend(start, evaluate, linearise, perfect=self.perfect)[1] if len(start) else self
 
-    def pruned(self) -> "FormFit":
+    def best(self) -> "FormFit":
+        """The best fit of the parts that the record needs, in the shapes that it favours.
+
+        Shapes are compared with the structure held, since moving it is costly and would half hide a wrong shape.
+        """
+        fit = self
+        for _ in range(_SHAPINGS):
+            held = FormFit(fit.structure.fixed(fit.adjustments), fit.observer, fit.parts, np.zeros(0), fit.known)
+            parts = held._pruned()._best_shaped().parts
+            if fit is not self and _shapes(parts) == _shapes(fit.parts):
+                break
+            fit = fit.having(parts)
+            if not (parts and self.structure.count):
+                break
+            fit = fit._pruned()
+        return fit
+
+    def _pruned(self) -> "FormFit":
         """The best fit of only those parts that the record needs."""
         fit = self.fitted()
         while fit.parts and (weak := fit._strengths < DECISIVE).any():
             fit = fit.having([part for part, drop in zip(fit.parts, weak, strict=True) if not drop]).fitted()
         return fit
 
-    def best_shaped(self) -> "FormFit":
+    def _best_shaped(self) -> "FormFit":
         """The fit with whichever shape of pulse the record favours, a free one included."""
         samples = self.observer.transfer.samples
 
@@ -188,3 +209,7 @@ class FormFit:
                 if terms > _SERIES[0] and before - free.cost < DECISIVE:
                     break
         return best
+
+
+def _shapes(parts: Sequence[Part]) -> list[tuple[str, int]]:
+    return [(part.shape, len(part.sizes)) for part in parts]

@@ -1,11 +1,12 @@
 """What the sensors see of a force, in units of their noise, once initial motion and offsets are allowed for."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from femload.dynamic.transfer import Spectra, Transfer, combine, flat
+from femload.dynamic.transfer import Spectra, Transfer, bin_weights, combine, flat
 from femload.fem.arrays import Floats
 from femload.fem.systems import ModalSystem
 
@@ -17,13 +18,22 @@ _EVEN = 0.2  # no channel is taken to be so much cleaner than the others that it
 class Conditions:
     """Each channel's noise as a standard deviation, and whether the initial state and the offsets are free.
 
-    No channel is trusted further than the share `cleanest` of its size.
+    No channel is trusted further than the share `cleanest` of its size. `drift` is each channel's random walk, as
+    its standard deviation in the first bin.
     """
 
     noise: Floats
     moving: bool
     offsets: bool
     cleanest: float = 0.0
+    drift: Floats | float = 0.0
+
+    def trust(self, bins: int) -> Floats:
+        """The white noise over the whole noise, in each bin. Every channel is taken to drift as the worst does."""
+        corner = np.max(self.drift / self.noise)
+        trust = 1 / np.hypot(1, corner / np.maximum(np.arange(bins), 0.5))
+        trust[0] *= not self.offsets  # free offsets explain the first bin, and nothing else
+        return trust
 
 
 class Observer:
@@ -31,14 +41,15 @@ class Observer:
 
     def __init__(self, transfer: Transfer, spectra: Spectra, conditions: Conditions) -> None:
         self.transfer, self.spectra, self.conditions = transfer, spectra, conditions
-        self._first = int(conditions.offsets)  # free offsets explain the first bin, and nothing else
+        trust = conditions.trust(spectra.shape[1])
+        self._weights = trust / conditions.noise[:, None]
         self.seen = self.whitened(spectra)
         self.periodic = self.whitened(transfer.periodic.swapaxes(0, 1)).swapaxes(0, 1)
         self._shapes = transfer.shapes / conditions.noise[:, None]
-        self._groups = [(transfer.system.order == order, motions) for order, motions in transfer.free.items()]
+        self._groups = [(transfer.system.order == order, motions * trust) for order, motions in transfer.free.items()]
         overlaps = np.zeros((self._shapes.shape[1],) * 2)
         for reading, motions in self._groups:
-            real = flat(motions)[:, 2 * self._first :]
+            real = flat(motions)
             overlaps += (self._shapes[reading].T @ self._shapes[reading]) * (real @ real.T)
         sizes = np.sqrt(np.diag(overlaps)) + 1e-100
         energies, directions = np.linalg.eigh(overlaps / np.outer(sizes, sizes))
@@ -51,6 +62,7 @@ class Observer:
         levels = np.sum(flat(spectra) ** 2, axis=1) / conditions.noise**2 * conditions.offsets
         self.occam = float(np.log1p(room).sum() + np.log1p(levels).sum())
         self.occam += 2 * transfer.samples * float(np.log(conditions.noise).sum())
+        self.occam -= 2 * len(spectra) * float(bin_weights(transfer.samples) @ np.log(np.where(trust, trust, 1)))
 
     @property
     def sensors_to_spare(self) -> bool:
@@ -68,13 +80,17 @@ class Observer:
     def under(self, conditions: Conditions) -> "Observer":
         return Observer(self.transfer, self.spectra, conditions)
 
+    def seeing(self, spectra: Spectra) -> "Observer":
+        """Of another record of about the same size, with all that is known of the structure kept."""
+        other = copy(self)
+        other.spectra, other.seen = spectra, self.whitened(spectra)
+        return other
+
     def of(self, system: ModalSystem) -> "Observer":
         return Observer(self.transfer.of(system), self.spectra, self.conditions)
 
     def whitened(self, spectra: Spectra) -> Spectra:
-        scaled = spectra * (1 / self.conditions.noise[:, None])
-        scaled[..., : self._first] = 0
-        return scaled
+        return spectra * self._weights
 
     def along_free(self, whitened: Spectra) -> Floats:
         """The components of a response along the directions of free vibration."""
@@ -96,11 +112,14 @@ class Observer:
     def coupling(self) -> Spectra:
         """(2, directions, forces, bins). The inner products with a force are the free components of its periodic
         response, and those of the vibration that a start from rest adds."""
-        total = sum(
+        total, *others = (
             combine(self._shapes[reading].T, self.periodic[reading].conj()) * motions[:, None]
             for reading, motions in self._groups
         )
-        return np.stack([combine(self._to_state.T, np.asarray(total)), combine(-self._from_state, self.transfer.start)])
+        both = np.empty((2, len(self.fixed), *total.shape[1:]), complex)
+        np.matmul(self._to_state.T, flat(sum(others, total), 2), flat(both[0], 2))
+        np.matmul(-self._from_state, flat(self.transfer.start, 2), flat(both[1], 2))
+        return both
 
     @cached_property
     def core(self) -> Floats:
@@ -110,7 +129,7 @@ class Observer:
 
     def residual(self, forces: Spectra) -> tuple[Spectra, float]:
         """What the forces and the best initial motion leave unexplained, and the χ² of both."""
-        left = self.seen - self.whitened(self.transfer.from_rest(forces))
+        left = self.seen - (self.whitened(self.transfer.from_rest(forces)) if forces.any() else 0)
         if not self.conditions.moving:
             return left, float(np.sum(flat(left) ** 2))
         components = self.along_free(left)

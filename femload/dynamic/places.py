@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femload.dynamic.adjustable import Adjustable
-from femload.dynamic.answers import misfit
+from femload.dynamic.adjustable import Adjustable, with_inputs
 from femload.dynamic.classical import Estimate, linear_estimate
-from femload.dynamic.linear import Posterior, level_prior
+from femload.dynamic.linear import level_prior
 from femload.dynamic.observer import Conditions, Observer
+from femload.dynamic.posterior import Posterior
 from femload.dynamic.result import Candidate
 from femload.dynamic.soundness import audible
-from femload.dynamic.spectrum import white_floor
+from femload.dynamic.spectrum import misfit, white_floor
 from femload.dynamic.transfer import Transfer, to_spectra
 from femload.errors import InputError, ModelError
 from femload.fem.arrays import Floats
@@ -35,16 +35,12 @@ class _Trial(NamedTuple):
     estimate: Estimate
 
 
-def with_inputs(model: Model, inputs: dict[str, Input]) -> Model:
-    return replace(model, dynamics=replace(model.dynamics, inputs=inputs))
-
-
 def rank_places(model: Model, response: Floats, dt: float, step: float) -> tuple[Candidate, ...]:
     """The likeliest places, each standing for a stretch of its member. `response` has a row for each sensor."""
     if len(response) < 2:
         raise InputError("one sensor fits a force at any place; give the force's place in [inputs], or add sensors")
     spacings = dict(_coarse(model))
-    structure, places = _structure(model, list(spacings), step)
+    structure, places = _structure(model, list(spacings), step, dt)
 
     def tried(structure: Adjustable, column: int) -> Estimate:
         own = structure.restricted(inputs=[column])
@@ -62,7 +58,7 @@ def rank_places(model: Model, response: Floats, dt: float, step: float) -> tuple
         if trial.spacing:
             near = [replace(trial.place, at=(trial.place.at or 0.0) + trial.spacing * share) for share in _FINER]
             near = [place for place in near if 0 <= (place.at or 0.0) <= model.length(str(place.member))]
-            (finer, near), tuned = _structure(model, near, step), trial.estimate.tuned
+            (finer, near), tuned = _structure(model, near, step, dt), trial.estimate.tuned
             best = _screened(finer, tuned.posterior.observer, np.resize(tuned.adjustments, finer.count))[0]
             trials[rank] = min(trial, _Trial(near[best], trial.spacing, tried(finer, best)), key=_cost)
     return _candidates(sorted(trials, key=_cost), response)
@@ -89,17 +85,17 @@ def _coarse(model: Model) -> list[tuple[Input, float]]:
     return places
 
 
-def _structure(model: Model, places: list[Input], step: float) -> tuple[Adjustable, list[Input]]:
+def _structure(model: Model, places: list[Input], step: float, dt: float) -> tuple[Adjustable, list[Input]]:
     """With a force at each of the places but those where a support would take it, and those places."""
     inputs = {f"place {i}": place for i, place in enumerate(places)}
     try:
-        return Adjustable.behind_record(with_inputs(model, inputs), step), places
+        return Adjustable.behind_record(with_inputs(model, inputs), step, dt, sliding=False), places
     except ModelError as error:
         held = {problem.key for problem in error.problems}
         free = [place for name, place in inputs.items() if ("inputs", name) not in held]
         if len(free) in (0, len(places)):
             raise
-        return _structure(model, free, step)
+        return _structure(model, free, step, dt)
 
 
 def _screened(structure: Adjustable, like: Observer, adjustments: Floats | None) -> list[int]:
@@ -109,7 +105,7 @@ def _screened(structure: Adjustable, like: Observer, adjustments: Floats | None)
     for column in np.flatnonzero(audible(structure.drawn).any(axis=0)).tolist():
         observer = like.of(fixed.restricted(inputs=[column]).drawn)
         white = Posterior(observer, level_prior(observer))
-        costs[column] = Posterior(observer, white.better_prior()).cost
+        costs[column] = Posterior(observer, white.better_prior()[0]).cost
     return sorted(costs, key=costs.__getitem__)
 
 

@@ -6,13 +6,13 @@ from typing import get_args
 
 import numpy as np
 
-from femload.dynamic.adjustable import Adjustable
+from femload.dynamic.adjustable import Adjustable, with_inputs
 from femload.dynamic.answers import Answer, LearnedAnswers, Method, ModelAnswers
 from femload.dynamic.assembly import Assembly, history, strongest
 from femload.dynamic.blocks import Blocks
 from femload.dynamic.channels import LEAST_SAMPLES, Resampler, level_of, matched
 from femload.dynamic.network import ARCHITECTURES, Network
-from femload.dynamic.places import rank_places, with_inputs
+from femload.dynamic.places import rank_places
 from femload.dynamic.ranges import in_words
 from femload.dynamic.result import UNFAMILIAR, Candidate, Recovery
 from femload.dynamic.soundness import audible, notes_on_channels, require_separable
@@ -150,11 +150,11 @@ def _structures(source: Network | Model, dt: float, step: float) -> list[Adjusta
     """What may have made the record: the real structure or else, at the model's own step, a simulation of it."""
     if not isinstance(source, Network):
         simulated = not source.exact_model and np.isclose(dt, source.dynamics.dt or 0.0, rtol=1e-3, atol=0)
-        return [Adjustable.behind_record(source, step), *([Adjustable.of(source, step)] if simulated else [])]
+        return [Adjustable.behind_record(source, step, dt), *([Adjustable.of(source, step)] if simulated else [])]
     if source.structure is None or source.structure.exact or source.model is None:
         return [source.structure] if source.structure else []
     read = [i for i, name in enumerate(source.model.dynamics.sensors) if name in source.sensors]
-    real = Adjustable.behind_record(source.model, step).restricted(read)
+    real = Adjustable.behind_record(source.model, step, dt).restricted(read)
     return [real, source.structure] if np.isclose(dt, source.dt, rtol=1e-3, atol=0) else [real]
 
 

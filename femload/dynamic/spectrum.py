@@ -46,11 +46,20 @@ def fit_spectrum(power: Floats, blur: Floats, weights: Floats, start: Floats | N
 
 def white_floor(histories: Floats) -> Floats:
     """Each row's white noise, as a standard deviation: the level of its median band of frequencies."""
-    window = np.hanning(histories.shape[-1] + 2)[1:-1]
-    centred = histories - histories.mean(axis=-1, keepdims=True)
-    power = np.abs(fft.rfft(centred * window)) ** 2 / (window @ window)
+    power = windowed_power(histories)
     bands = np.array_split(power, min(_BANDS, power.shape[-1]), axis=-1)
     return np.sqrt(np.median([band.mean(axis=-1) for band in bands], axis=0))
+
+
+def windowed_power(histories: Floats) -> Floats:
+    """Each row's power in each bin, about its mean. White noise has its variance in each."""
+    window = np.hanning(histories.shape[-1] + 2)[1:-1]
+    centred = histories - (histories @ window / window.sum())[..., None]
+    return np.abs(fft.rfft(centred * window)) ** 2 / (window @ window)
+
+
+def misfit(residual: Floats, response: Floats) -> float:
+    return float(np.sqrt(unexplained(residual, response).mean()))
 
 
 def unexplained(residual: Floats, response: Floats) -> Floats:

@@ -1,19 +1,21 @@
 """Stiffness, damping and fixity, adjusted within their allowances to the evidence of a record."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from femload.dynamic.adjustable import Adjustable
+from femload.dynamic.adjustable import FURTHEST, Adjustable
 from femload.dynamic.descent import descend
-from femload.dynamic.linear import Posterior, settle
+from femload.dynamic.linear import settle
+from femload.dynamic.posterior import Posterior
 from femload.dynamic.transfer import flat, to_histories
 from femload.fem.arrays import Floats
 
 NUDGE = 1e-4  # of a standard deviation, for derivatives
-FURTHEST = 6.0
-_SCAN = np.arange(-3.0, 3.1, 0.5)
+_SCANNED = 3.0  # standard deviations
 _MOST_ROUNDS = 6
+_UNCHECKED = 6.0  # in variance: with no sensor to spare, tuning rests only on the force's spectrum being smooth
 
 
 class Tuned(NamedTuple):
@@ -25,13 +27,20 @@ class Tuned(NamedTuple):
         return self.posterior.cost + float(self.adjustments @ self.adjustments)
 
 
-def tune(structure: Adjustable, tuned: Tuned, scan: bool = False) -> Tuned:
-    """The likeliest adjustments, with the force unknown. A `scan` of stiffness first lines up the resonances."""
+def scanned(structure: Adjustable, tuned: Tuned, index: int = 0, every: float = 0.5) -> Tuned:
+    """The best of one adjustment's values, `every` so far apart. That of stiffness lines up the resonances."""
     if not structure.count:
         return tuned
-    if scan:
-        trials = (_moved(structure, tuned, np.r_[stiffness, tuned.adjustments[1:]]) for stiffness in _SCAN)
-        tuned = min(trials, key=lambda trial: trial.cost)
+    unit = np.eye(structure.count)[index]
+    sizes = np.outer([-1, 1], np.arange(every, _SCANNED + 0.1, every)).ravel()
+    trials = (_moved(structure, tuned, tuned.adjustments + size * unit) for size in sizes)
+    return min(chain([tuned], trials), key=lambda trial: trial.cost)
+
+
+def tune(structure: Adjustable, tuned: Tuned) -> Tuned:
+    """The likeliest adjustments near these, with the force unknown."""
+    if not structure.count:
+        return tuned
     for _ in range(_MOST_ROUNDS):
         before, tuned = tuned.cost, _improved(structure, tuned)
         if before - tuned.cost < 5:
@@ -41,10 +50,12 @@ def tune(structure: Adjustable, tuned: Tuned, scan: bool = False) -> Tuned:
 
 def doubt(structure: Adjustable, tuned: Tuned) -> Floats:
     """The variance that the adjustments' own uncertainty gives each force at each sample."""
-    if not structure.count:
+    if not structure.count or not tuned.posterior.departs:
         return np.zeros_like(tuned.posterior.variance)
     # Whole standard deviations are taken, since derivatives would magnify the rounding of a clean record's inverse.
     sharpness, axes = np.linalg.eigh(_linearised(structure, tuned)[1])
+    if not tuned.posterior.observer.sensors_to_spare:
+        sharpness /= _UNCHECKED
     steps = (axes / np.sqrt(np.maximum(sharpness, 1))).T
     moved = np.array([_moved(structure, tuned, tuned.adjustments + step).posterior.departure for step in steps])
     return np.sum(to_histories(moved - tuned.posterior.departure, tuned.posterior.samples) ** 2, axis=0)

@@ -23,6 +23,7 @@ from femload.model.structure import Model
 STEPS_A_CYCLE = 20  # at the highest frequency that matters; Newmark's period is then 0.8% long
 ALL_MODES_UP_TO = 500  # unknowns
 _KEPT_UP_TO = 2.0  # times the highest frequency that matters
+_MOST_RESIDUAL_INPUTS = 12  # in a search of many places, their residual modes would be the whole frame again
 _SILENT = 1e-9  # of the largest participation
 
 
@@ -104,9 +105,10 @@ def build_system(model: Model, dt: float | None = None) -> System:
     return System(vibration, inputs, sensors, order, residual, highest, subdivision.resolved_hz(divisions))
 
 
-def to_modes(system: System) -> ModalSystem:
+def to_modes(system: System, up_to_hz: float = np.inf) -> ModalSystem:
+    """Even in a small frame, the modes past `up_to_hz` are replaced by residual ones."""
     vibration, dynamics = system.vibration, system.vibration.frame.model.dynamics
-    omega, shapes, complete_hz = _modes_that_matter(system)
+    omega, shapes, complete_hz = _modes_that_matter(system, up_to_hz)
     inputs, sensors = shapes.T @ system.inputs, system.sensors @ shapes
     heard = np.flatnonzero(_audible(inputs) & _audible(sensors.T))
     if not heard.size:
@@ -137,14 +139,16 @@ def _massless_movements(vibration: Vibration, loads: Floats) -> Floats:
     return movements
 
 
-def _modes_that_matter(system: System) -> tuple[Floats, Floats, float]:
+def _modes_that_matter(system: System, up_to_hz: float) -> tuple[Floats, Floats, float]:
     vibration, size = system.vibration, len(system.inputs)
-    if size <= ALL_MODES_UP_TO:
+    highest = up_to_hz if size <= ALL_MODES_UP_TO else min(up_to_hz, _KEPT_UP_TO * system.highest_hz)
+    if highest == np.inf:
         return *vibration.lowest(size), np.inf
-    highest = _KEPT_UP_TO * system.highest_hz
     count = max(1, vibration.count_below(2 * np.pi * highest), len(vibration.frame.model.dynamics.modal_damping))
     omega, shapes = vibration.lowest(min(count, MAX_MODES))
     complete_hz = highest if count <= MAX_MODES else omega[-1] / (2 * np.pi)
+    if up_to_hz < np.inf and system.inputs.shape[1] > _MOST_RESIDUAL_INPUTS:
+        return omega, shapes, complete_hz
     more_omega, more_shapes = vibration.residual_modes(omega, shapes, system.inputs)
     return np.concatenate([omega, more_omega]), np.hstack([shapes, more_shapes]), complete_hz
 

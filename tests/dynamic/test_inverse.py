@@ -10,8 +10,8 @@ from shaken_beam import DT, beam
 from femload.dynamic.adjustable import Adjustable
 from femload.dynamic.blocks import Blocks
 from femload.dynamic.filters import apply, least_squares
-from femload.dynamic.linear import Posterior, Prior
 from femload.dynamic.observer import Conditions, Observer
+from femload.dynamic.posterior import Posterior, Prior
 from femload.dynamic.scores import score
 from femload.dynamic.transfer import Transfer, to_histories, to_spectra
 from femload.fem.newmark import histories

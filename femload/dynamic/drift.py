@@ -1,0 +1,69 @@
+"""Sensors that wander. The inverse so magnifies slow motion that a trace of drift would pass for a huge force."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from femload.dynamic.linear import DECISIVE, level_prior, settle
+from femload.dynamic.observer import Observer
+from femload.dynamic.posterior import Posterior
+from femload.dynamic.spectrum import white_floor, windowed_power
+from femload.dynamic.transfer import to_histories, to_spectra
+from femload.fem.arrays import Floats
+
+_MARGIN = 1.5  # times the drift that a few bins show, which their window understates
+_UNEXPLAINED = 0.15  # of the slow motion: a force at the right place leaves less
+_DOMINANT = 0.125  # of the power that free vibration leaves in a channel
+
+
+def with_drift(posterior: Posterior, response: Floats) -> Posterior:
+    """The posterior with a trend and a random walk in each channel, if slow motion shows that is not plainly a force's.
+
+    Spare sensors tell the two apart, since a force moves them in proportion. Without any, slow motion is taken for a
+    force's only if it is most of the record.
+    """
+    observer = posterior.observer
+    transfer, conditions, noise = observer.transfer, observer.conditions, white_floor(response)
+    below_modes = min(transfer.system.omega[0] * transfer.dt / (4 * np.pi), 0.25) * transfer.samples
+    moving = transfer.system.order > 0  # a drifting displacement is not magnified
+    seen = _random_walk(response, noise, below_modes) * moving
+    fresh = np.max(seen / conditions.noise) > max(2 * np.max(conditions.drift / conditions.noise), 1)
+    power = np.abs(posterior.forces) ** 2
+    slow = np.any(power[:, :3].sum(axis=1) > power.sum(axis=1) / 2)
+    if not (fresh or (slow and moving.any() and not np.any(conditions.drift))):
+        return posterior
+    if observer.sensors_to_spare:
+        residual = to_histories(posterior.residual, transfer.samples)
+        left = _random_walk(residual, white_floor(residual), below_modes)
+        suspect = np.linalg.norm(left) > _UNEXPLAINED * np.linalg.norm(seen / conditions.noise)
+    else:
+        forced = np.sum(np.abs(observer.residual(0 * posterior.forces)[0]) ** 2, axis=1)
+        suspect = np.all((seen / conditions.noise) ** 2 < _DOMINANT * forced)
+    level = response - _trend(response) * moving[:, None]
+    drift = _MARGIN * np.maximum(_random_walk(level, noise, below_modes), noise) * moving
+    observer = Observer(transfer, to_spectra(level), replace(conditions, drift=drift))
+    rival = settle(Posterior(observer, level_prior(observer)))
+    return rival if (fresh and suspect) or rival.cost < posterior.cost + DECISIVE else posterior
+
+
+def _trend(histories: Floats) -> Floats:
+    """Each row's parabola, fitted under a window so that a vibration cut off at the ends adds nothing to it."""
+    time = np.linspace(-1, 1, histories.shape[1])
+    return np.polyfit(time, histories.T, 2, w=np.cos(np.pi * time / 2)).T @ np.vander(time, 3).T
+
+
+def _random_walk(histories: Floats, noise: Floats, highest: float) -> Floats:
+    """For each row, the size in the first bin of a random walk that covers its lowest bins.
+
+    The motion that a force causes fades towards zero frequency, and drift does not. So octaves count, up to the bin
+    `highest`, for as long as they stand above the `noise` and do not rise.
+    """
+    power, walk = windowed_power(histories), np.zeros(len(histories))
+    level, drifting = np.full(len(histories), np.inf), np.ones(len(histories), bool)
+    for octave in range(int(np.log2(max(highest, 2)))):
+        bins = np.arange(1 + 2**octave * bool(octave), 1 + 2 ** (octave + 1))
+        own = power[:, bins].mean(axis=1)
+        drifting &= (own > (1 + 5 / np.sqrt(len(bins))) * noise**2) & (own < 2 * level)
+        level = np.maximum(own, level) if octave else own
+        walk = np.maximum(walk, drifting * (power[:, bins] * bins**2).mean(axis=1))
+    return np.sqrt(walk)
