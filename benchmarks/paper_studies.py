@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from dynamics import papers_beam
+from timing.beam import papers_beam
 
 import femload
 from femload import Member, Section

@@ -1,31 +1,16 @@
-"""The threshold method on simulated surveys: its speed on a large frame, and its verdicts on every template.
-
-Run: python benchmarks/threshold.py
-"""
+"""The threshold method's verdicts on simulated surveys of every template: python benchmarks/threshold.py"""
 
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-from frames import Grid, best_time
 
 from femload import Action, Model, Survey, training_set
 from femload.io.template_parameters import templates
 from femload.io.templates import starter
-from femload.static.simulated import simulate_survey, spread_gauges
 from femload.static.threshold import identify_by_threshold
 
 DRAWS = 100  # for each template and each line of the table
-
-
-def speed() -> None:
-    model = Grid(8, 9).model()
-    gauges = spread_gauges(model, 67)[:200]
-    survey = simulate_survey(model, [Action("force", -2e5, "z", member="M2000", at=2.5)], gauges, 1e-5)
-    training = training_set(model, survey)
-    print(f"{len(model.members):,} members, {len(gauges)} readings, {len(training.actions):,} trained actions")
-    print(f"  training {best_time(lambda: training_set(model, survey), 2):.2f} s")
-    print(f"  each survey {best_time(lambda: identify_by_threshold(model, survey, training=training), 3):.2f} s")
 
 
 def outcome(model: Model, survey: Survey, truth: Action, **settings: object) -> str:
@@ -68,5 +53,4 @@ def verdicts() -> None:
 
 
 if __name__ == "__main__":
-    speed()
     verdicts()
