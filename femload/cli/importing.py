@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from femload.cli.app import app, tell
+from femload.cli.progress import working
 
 
 def _repeated(name: str, metavar: str, text: str) -> Any:
@@ -18,12 +19,21 @@ def import_(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The .toml or .xlsx to write.")],
     length_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="The unit of a drawing or mesh.")] = None,
     sections: Annotated[
-        list[str] | None, _repeated("--section", "[GROUP=]NAME", "A layer's or group's section; alone, all others'.")
+        list[str] | None,
+        _repeated("--section", "[GROUP=]NAME", "A group's section; with no GROUP=, that of all the rest."),
     ] = None,
-    materials: Annotated[list[str] | None, _repeated("--material", "[GROUP=]NAME", "Likewise its grade.")] = None,
+    materials: Annotated[
+        list[str] | None,
+        _repeated("--material", "[GROUP=]NAME", "A group's grade; with no GROUP=, that of all the rest."),
+    ] = None,
     supports: Annotated[
         list[str] | None,
-        _repeated("--support", "[GROUP=]TYPE", "fixed, pinned, roller, or freedoms (ux,uz); alone, the lowest nodes."),
+        _repeated(
+            "--support",
+            "[GROUP=]TYPE",
+            "fixed, pinned, roller, or freedoms (ux,uz), at a group's points or at a node. With no GROUP=, at every "
+            "lowest node; there, 'simple' is a pin and a roller at the two ends.",
+        ),
     ] = None,
     trusses: Annotated[list[str] | None, _repeated("--truss", "GROUP", "Its members are pin-ended bars.")] = None,
     skip: Annotated[list[str] | None, _repeated("--skip", "GROUP", "Leave this layer or group out.")] = None,
@@ -37,35 +47,41 @@ def import_(
     zero: Annotated[
         str | None, typer.Option(metavar="FROM", help="What readings are measured from: earlier-survey or drawing.")
     ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model that has been worked on.")] = False,
 ) -> None:
     """Another program's geometry as a model. Sections and supports that it lacks are left to fill in.
 
     A GROUP is a layer or a mesh's group; * and ? are wildcards.
 
-    Example: femload import tower.dxf -o tower.xlsx --length-unit m --section L80x80x8 --section "LEG*=L150x150x15"
-    --material S355 --support fixed
+    \b
+    Examples:
+      femload import hall.xlsx -o job.xlsx --zero earlier-survey
+      femload import truss.dxf -o truss.xlsx --length-unit mm --support simple
+          --section L80x80x8 --section "CHORD*=HEA140" --material S355
     """
     import femload
     from femload.io.units import parse_quantity
 
     by_group = _mapping(supports, "")
-    result = femload.import_model(
-        file,
-        output,
-        length_unit=length_unit,
-        sections=_mapping(sections, "*"),
-        materials=_mapping(materials, "*"),
-        base=by_group.pop("", None),
-        supports=by_group,
-        trusses=trusses or (),
-        skip=skip or (),
-        blocks=blocks or (),
-        without=[kind.strip() for kinds in without or () for kind in kinds.split(",")],
-        tolerance=None if tolerance is None else parse_quantity(tolerance, "length"),
-        up=up,
-        group_by=group_by,
-        zero=zero,
-    )
+    with working(f"Importing {file.name}"):
+        result = femload.import_model(
+            file,
+            output,
+            overwrite=overwrite,
+            length_unit=length_unit,
+            sections=_mapping(sections, "*"),
+            materials=_mapping(materials, "*"),
+            base=by_group.pop("", None),
+            supports=by_group,
+            trusses=trusses or (),
+            skip=skip or (),
+            blocks=blocks or (),
+            without=[kind.strip() for kinds in without or () for kind in kinds.split(",")],
+            tolerance=None if tolerance is None else parse_quantity(tolerance, "length"),
+            up=up,
+            group_by=group_by,
+            zero=zero,
+        )
     tell(*result.account, f"Wrote {output}: {result.size}. See it with: femload check {output}")
 
 

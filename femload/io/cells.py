@@ -141,6 +141,12 @@ class Cell:
         except InputError as error:
             raise self.error(str(error)) from None
 
+    def modest(self, number: float) -> float:
+        """A number from this cell, whose powers and ratios will neither overflow nor vanish."""
+        if abs(number) > 1e30:
+            raise self.error(f"{number:g} is too large; correct it")
+        return number if abs(number) > 1e-30 else 0.0
+
 
 @dataclass(slots=True)
 class Row:

@@ -88,7 +88,11 @@ def read_action(entry: Entry, model: Model) -> tuple[Action, float]:
     entry.refuse(action_problems(model, (), action))
     if kind == "lost-member":
         return action, 1.0
-    size, dimension, heading = entry["value"].number, model.dimension(action), entry.columns["value"]
+    size, dimension, heading = (
+        entry["value"].modest(entry["value"].number),
+        model.dimension(action),
+        entry.columns["value"],
+    )
     unit = entry["unit"].text or (heading and heading.unit)
     if size == 0 or not (unit or dimension == "factor"):
         raise entry.row.error("give the 'value' of the training action, with its sign, and its 'unit'")

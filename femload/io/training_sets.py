@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from femload.errors import InputError, suggestion
-from femload.io.files import PathLike, replacing
+from femload.io.files import PathLike, protect_others, replacing
 from femload.io.headers import fold, split_header
 from femload.io.tables import Cell, Sheet, put, read_sheets
 from femload.io.training_rows import entries, read_action, read_point, response_columns
@@ -25,12 +25,21 @@ _ACTION = ("kind", "node", "member", "at", "from", "to", "direction", "name", "v
 _UNITS = ("length", *DIMENSIONS.values())
 
 
-def write_training_set(training: TrainingSet, path: PathLike) -> None:
-    """Write the curves, and their weights by eq. 5 and 6, as an .xlsx workbook."""
-    from openpyxl import Workbook
-
+def check_training_output(path: PathLike) -> None:
+    """Refuse a name that `write_training_set` would refuse."""
     if Path(path).suffix.lower() != ".xlsx":
         raise InputError(f"{path}: a training set is a workbook; end its name in .xlsx")
+    protect_others(path, "a computed training set", lambda old: _about(_sheet(old, "About"))[0])
+
+
+def write_training_set(training: TrainingSet, path: PathLike) -> None:
+    """Write the curves, and their weights by eq. 5 and 6, as an .xlsx workbook.
+
+    It replaces an earlier computed training set, but never measured curves or another workbook.
+    """
+    from openpyxl import Workbook
+
+    check_training_output(path)
     if training.model is None:
         raise InputError("this training set belongs to no model; write training.scaled_to(model)")
     actions, gauges = training.responses.shape
@@ -80,7 +89,7 @@ def read_training_set(path: PathLike, model: Model) -> TrainingSet:
     for i, entry in enumerate(entries(curves, _ACTION)):
         action, size = read_action(entry, model)
         actions.append(action)
-        responses[i] = np.array([entry.row[column].number for column in columns]) * scales / size
+        responses[i] = np.array([(cell := entry.row[column]).modest(cell.number) for column in columns]) * scales / size
     names, gauges = zip(*points, strict=True)
     training = TrainingSet(names, gauges, tuple(actions), responses, reference, computed, source=str(path))
     return training.scaled_to(model)
@@ -129,7 +138,7 @@ def _stiffness(label: Cell, value: Cell, beside: Cell | None = None) -> tuple[fl
     unit = re.sub(r"(?<=N)(?=[cm]?m)", "*", unit or split_header(label.text)[1] or (beside.text if beside else ""))
     for axial, as_force in ((True, unit), (False, f"{unit}/m^2")):
         try:
-            if number > 0:
+            if value.modest(number) > 0:
                 return number * factor(as_force, "force"), axial
         except InputError:
             continue

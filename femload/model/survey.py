@@ -68,7 +68,8 @@ class Survey:
 class SurveySettings:
     """The model's [survey] table: what its survey files may leave unsaid. Each sigma is that of one number in a file.
 
-    `member` and `benchmarks` may list several names, with commas between them.
+    `member` and `benchmarks` may list several names, with commas between them; `points` lists pairs such as
+    `101=N1`. `before` is the column, epoch, date or file that is zero.
     """
 
     zero: Zero | None = None
@@ -88,3 +89,4 @@ class SurveySettings:
     benchmarks: str | None = None
     dates: DateOrder | None = None
     tolerance: float | None = None
+    points: str | None = None

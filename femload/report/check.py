@@ -11,18 +11,17 @@ from femload.fem.joints import find_joints
 from femload.fem.mesh import VERTICAL_WITHIN, local_axes
 from femload.fem.statics import solve
 from femload.io.display import Display
-from femload.io.excel import is_workbook
 from femload.io.files import PathLike, protect_inputs, readable
 from femload.io.importers.cleanup import components
 from femload.io.models import read_document, read_model
 from femload.io.schema.document import build_model
-from femload.io.surveys.reading import SHEET, read_surveys
-from femload.io.tables import read_sheets
+from femload.io.surveys.reading import holds_readings, read_each_survey
 from femload.model.actions import GRAVITY
 from femload.model.parts import FREEDOMS, RIGID, Support
 from femload.model.structure import Model
 from femload.model.survey import Gauge
 from femload.phrases import counted, listing
+from femload.report.drawing import protect_pictures
 from femload.report.model_sheet import DRAWING_FORMATS, draw_model
 
 _NEARLY_VERTICAL = 0.05
@@ -49,7 +48,10 @@ class Inspection:
 
 
 def check(model: Model | PathLike, drawing: PathLike | None = None, surveys: Iterable[PathLike] = ()) -> Inspection:
-    """List what is wrong with a model or its file, and draw it as a .pdf, .png or .svg, with the surveys' points."""
+    """List what is wrong with a model or its file, and draw it as a .pdf, .png or .svg, with the surveys' points.
+
+    The model may be unfinished. Its faults are returned as `problems`, not raised.
+    """
     surveys, problems = list(surveys), []
     source = model.source if isinstance(model, Model) else readable(model)
     drawing = None if drawing is None else Path(drawing)
@@ -57,6 +59,7 @@ def check(model: Model | PathLike, drawing: PathLike | None = None, surveys: Ite
         protect_inputs([drawing], filter(None, [source, *surveys]))
         if drawing.suffix.lower() not in DRAWING_FORMATS:
             raise InputError(f"{drawing}: end the drawing's name with one of {', '.join(DRAWING_FORMATS)}")
+        protect_pictures(drawing)
     try:
         frame = model if isinstance(model, Model) else read_model(model)
         whole = intact = True
@@ -70,11 +73,13 @@ def check(model: Model | PathLike, drawing: PathLike | None = None, surveys: Ite
     if whole:
         notes += [*_leaning(frame), *_unchecked(frame)]
     points = {name: sensor.gauge for name, sensor in frame.dynamics.sensors.items()}
-    for survey in surveys or ([source] if source and _holds_readings(source) else []):
-        try:
-            points |= _points(survey, frame)
-        except InputError as error:
-            problems += str(error).splitlines()
+    # Where the readings are does not depend on what they are measured from.
+    zeroed = frame if frame.survey.zero else replace(frame, survey=replace(frame.survey, zero="earlier-survey"))
+    for _, survey in read_each_survey(surveys or ([source] if source and holds_readings(source) else []), zeroed):
+        if isinstance(survey, InputError):
+            problems += str(survey).splitlines()
+        else:
+            points |= {reading.point: reading.gauge for reading in survey.readings}
     summary = _summary(frame, whole, points)
     if drawing is not None:
         draw_model(frame, drawing, summary, points, [node for node, _ in unstable if node in frame.nodes])
@@ -174,19 +179,6 @@ def _unchecked(model: Model) -> Iterator[str]:
         yield f"Bending stress cannot be checked without a shape or moduli, which are missing from {listing(bare)}."
     if model.survey.zero is None and not model.dynamics.sensors:
         yield "Before identifying, say in the survey table what zero means: 'earlier-survey' or 'drawing'."
-
-
-def _holds_readings(source: Path) -> bool:
-    if not source.is_file() or not is_workbook(source):
-        return False
-    sheets = (sheet for sheet in read_sheets(source, SHEET) if sheet.name.casefold() == SHEET.casefold())
-    return any(cell.numeric for sheet in sheets for row in sheet.rows for cell in row)
-
-
-def _points(path: PathLike, model: Model) -> dict[str, Gauge]:
-    """Where the readings are does not depend on what they are measured from."""
-    stated = replace(model, survey=replace(model.survey, zero=model.survey.zero or "earlier-survey"))
-    return {reading.point: reading.gauge for survey in read_surveys(path, stated) for reading in survey.readings}
 
 
 def _summary(model: Model, whole: bool, points: Mapping[str, Gauge]) -> str:

@@ -21,14 +21,16 @@ def assert_same_displacements(system):
     assert found == approx(theirs, abs=2e-5 * np.abs(theirs).max())  # its coordinates are float32
 
 
-def test_with_no_units_the_numbers_are_anastructs_own():
+def test_units_are_never_guessed_and_in_si_the_numbers_are_anastructs_own():
     system = anastruct.SystemElements(EA=2e6, EI=9e3)
     system.add_element([[0, 0], [0, 4]])
     system.add_element([[0, 4], [3, 4]])
     system.add_support_fixed(1)
     system.point_load(3, Fx=2, Fy=-5)
-    with pytest.warns(UserWarning, match="no units"):
-        ours = femload.solve(femload.from_anastruct(system)).displacements["3"]
+    for stated in ({}, {"length_unit": "m"}, {"force_unit": "kN"}):
+        with pytest.raises(femload.InputError, match="no units"):
+            femload.from_anastruct(system, **stated)
+    ours = femload.solve(femload.from_anastruct(system, "m", "N")).displacements["3"]
     system.solve()
     theirs = system.get_node_displacements(3)
     assert ours[[0, 2, 4]] == approx([theirs["ux"], theirs["uy"], theirs["phi_z"]], rel=1e-6)
@@ -93,12 +95,12 @@ def test_an_end_spring():
     assert solved(system).displacements["2"][2] == approx(-10 * 5**3 / (3 * 8000) - 10 * 5**2 / 4000)
 
 
-def test_unstated_units_are_pointed_out_and_plastic_hinges_stop_it():
+def test_plastic_hinges_stop_it():
     system = anastruct.SystemElements()
     system.add_element([[0, 0], [5.1, 0]], mp={1: 50})
     with pytest.raises(femload.InputError, match="plastic hinges"):
         femload.from_anastruct(system, "m", "kN")
     with pytest.warns(UserWarning) as warned:
-        model = femload.from_anastruct(system, without=["nonlinear"])
-    assert "read as m and N" in str(warned[0].message)
+        model = femload.from_anastruct(system, "m", "kN", without=["nonlinear"])
+    assert "plastic hinges" in str(warned[0].message)
     assert model.nodes["2"] == (5.1, 0, 0)

@@ -71,7 +71,7 @@ def test_levels_have_a_setup_and_ignore_the_sign_of_gauges(tmp_path):
     assert millis(survey) == [-1, -19, 0, 1]
     assert {reading.setup for reading in survey.readings} == {"levels"}
     assert survey.gauges[-1] == Gauge("uz")
-    assert "Read only once, and left out: 3." in survey.notes
+    assert "Points read only once, and left out: 3." in survey.notes
 
 
 @pytest.mark.parametrize(

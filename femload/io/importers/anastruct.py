@@ -26,17 +26,15 @@ def from_anastruct(
 ) -> Model:
     """The plane frame of an anastruct system, with its supports, hinges, springs and loads. Its y becomes z.
 
-    Nodes and members are named by their ids. anastruct has no units: unless they are stated its numbers are kept as
-    they are, which femload reads as metres and newtons. That, and whatever the clean-up changes, is a warning.
+    Nodes and members are named by their ids. anastruct has no units, so `length_unit` and `force_unit` must say what
+    its numbers are in, such as "m" and "kN". Whatever the clean-up changes is a warning. `without=["nonlinear"]`
+    goes on without plastic hinges.
     """
     if not getattr(system, "element_map", None):
         raise InputError("give an anastruct SystemElements that has at least one element")
-    units, log = Units(length_unit or "m", force_unit or "N"), Log()
     if not (length_unit and force_unit):
-        stated = "pass length_unit and force_unit if they are not"
-        warnings.warn(
-            f"anastruct has no units; its numbers are read as {units.length} and {units.force}: {stated}", stacklevel=2
-        )
+        raise InputError('anastruct has no units; state yours, as in from_anastruct(system, "m", "kN")')
+    units, log = Units(length_unit, force_unit), Log()
     for number in system.non_linear_elements:
         log.cannot("nonlinear", "elements with plastic hinges", str(number))
     index, elements = {number: i for i, number in enumerate(system.node_map)}, list(system.element_map.values())

@@ -9,10 +9,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from femload.errors import InputError
 from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.joints import STRAIGHT_WITHIN
 
 _SNAPS = 4
+_MOST_PAIRS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -80,17 +82,30 @@ def _feet(places: Floats, ends: Ints, point: Ints) -> tuple[Floats, Floats, Floa
 
 def landings(places: Floats, ends: Ints, nodes: Ints, tolerance: float) -> tuple[Ints, Ints]:
     """The nodes that lie inside each line, in order along it."""
-    start, end = places[ends[:, 0]], places[ends[:, 1]]
-    reach = np.linalg.norm(end - start, axis=1) / 2 + tolerance
-    nearby = KDTree(places[nodes]).query_ball_point((start + end) / 2, reach)
-    line = np.repeat(np.arange(len(ends)), list(map(len, nearby)))
-    point = nodes[np.fromiter(chain.from_iterable(nearby), np.intp)]
+    line, point = _near(places, ends, nodes, tolerance)
     others = (ends[line] != point[:, None]).all(axis=1)
     line, point = line[others], point[others]
     share, step, length = _feet(places, ends[line], point)
     lands = (np.linalg.norm(step, axis=1) <= tolerance) & (np.abs(share - 0.5) < 0.5 - tolerance / length / 2)
     order = np.lexsort((share[lands], line[lands]))
     return line[lands][order], point[lands][order]
+
+
+def _near(places: Floats, ends: Ints, nodes: Ints, tolerance: float) -> tuple[Ints, Ints]:
+    """Pairs of a line and a node that may lie on it. One ball round a long line would hold most of the frame."""
+    tree, start, span = KDTree(places[nodes]), places[ends[:, 0]], places[ends[:, 1]] - places[ends[:, 0]]
+    half = np.linalg.norm(span, axis=1) / 2
+    within = tree.query_ball_point(start + span / 2, half + tolerance, return_length=True)
+    balls = np.maximum(np.sqrt(within).astype(np.intp) // 3, 1)
+    line = np.repeat(np.arange(len(ends)), balls)
+    share = (np.arange(len(line)) - (balls.cumsum() - balls)[line] + 0.5) / balls[line]
+    centres, reach = start[line] + share[:, None] * span[line], (half / balls)[line] + tolerance
+    if within.sum() > _MOST_PAIRS and tree.query_ball_point(centres, reach, return_length=True).sum() > _MOST_PAIRS:
+        raise InputError("too many lines lie along one another to tidy; leave out hatching and grids with --skip")
+    nearby = tree.query_ball_point(centres, reach)
+    found = np.fromiter(chain.from_iterable(nearby), np.intp)
+    line, found = np.divmod(np.unique(np.repeat(line, list(map(len, nearby))) * len(nodes) + found), len(nodes))
+    return line, nodes[found]
 
 
 def _snap(places: Floats, ends: Ints, point: Ints) -> Bools:

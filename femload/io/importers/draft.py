@@ -30,6 +30,7 @@ OMISSIONS = {
     "loads": "these loads are left out",
     "other": "these objects are left out",
 }
+SIMPLE = "simple"  # a pin and a roller, at the two ends of the lowest level
 UPWARD = ("x", "y", "z", "-x", "-y", "-z")
 
 
@@ -41,7 +42,7 @@ class Options:
     sections: Mapping[str, str] = field(default_factory=dict)
     materials: Mapping[str, str] = field(default_factory=dict)
     supports: Mapping[str, str] = field(default_factory=dict)
-    base: str | None = None  # the support at every node of the lowest level
+    base: str | None = None  # the support at every node of the lowest level, or SIMPLE
     trusses: Sequence[str] = ()
     skip: Sequence[str] = ()
     blocks: Sequence[str] = ()

@@ -37,11 +37,19 @@ class _Parts:
 
 
 def read_dxf(path: Path, options: Options) -> Draft:
+    from ezdxf.lldxf.const import DXFError
+
     drawing, log = _open(path), Log()
-    hidden = {layer.dxf.name.casefold() for layer in drawing.layers if layer.is_off() or layer.is_frozen()}
-    loose = _sort(drawing.modelspace())
-    found = {key: np.array(segments, float) for key, segments in loose.segments.items()}
-    marks = _add_blocks(found, loose.inserts, _Blocks(drawing), hidden, options, log)
+    try:
+        hidden = {layer.dxf.name.casefold() for layer in drawing.layers if layer.is_off() or layer.is_frozen()}
+        loose = _sort(drawing.modelspace())
+        found = {key: np.array(segments, float) for key, segments in loose.segments.items()}
+        marks = _add_blocks(found, loose.inserts, _Blocks(drawing), hidden, options, log)
+    except (DXFError, ArithmeticError, AttributeError, KeyError, TypeError) as error:  # ezdxf loads these unchecked
+        raise InputError(
+            "something in it lacks a name, a point or a plane; audit the drawing in its CAD program, and save it again"
+        ) from error
+    typical = _typical_line(found)
     require_matches("--skip", options.skip, {layer for _, layer in found} | {i.dxf.layer for i in loose.inserts})
     asked = [name for name in (*options.sections, *options.supports) if name != "*"]
     lines: dict[str, Floats] = {}
@@ -53,7 +61,7 @@ def read_dxf(path: Path, options: Options) -> Draft:
             marks[layer].append(segments.reshape(-1, 3))
         elif kind == _LINES:
             lines[layer] = segments
-        elif matches(layer, options.supports) or (kind == "circles" and _symbolic([segments], found)):
+        elif matches(layer, options.supports) or (kind == "circles" and _typical([segments]) < _SYMBOL_BELOW * typical):
             if kind == "circles":
                 marks[layer].append(segments.mean(axis=1))
             loose.others[kind.removesuffix("s")] += len(segments)
@@ -130,7 +138,7 @@ class _Blocks:
         self.contents: dict[str, Found] = {}
 
     def placed(self, inserts: Iterable[Any], depth: int = 0) -> Found:
-        pieces = defaultdict(list)
+        copies = []
         for insert in inserts:
             contents = self._contents(insert.dxf.name, depth)
             self.made += insert.mcount * (1 + sum(map(len, contents.values())))
@@ -140,8 +148,8 @@ class _Blocks:
                 matrix = np.array(list(copy.matrix44().rows()))
                 for (kind, layer), segments in contents.items():
                     own = insert.dxf.layer if layer == "0" else layer
-                    pieces[kind, own].append(segments @ matrix[:3, :3] + matrix[3, :3])
-        return {key: np.vstack(segments) for key, segments in pieces.items()}
+                    copies.append({(kind, own): segments @ matrix[:3, :3] + matrix[3, :3]})
+        return _combined(copies)
 
     def _contents(self, name: str, depth: int) -> Found:
         if depth > _DEEPEST:
@@ -152,7 +160,7 @@ class _Blocks:
                 raise InputError(f"block {name} is not defined in this file; bind it or detach it, and save again")
             parts = _sort(block)
             own = {key: np.array(segments, float) for key, segments in parts.segments.items()}
-            self.contents[name] = _combine(own, self.placed(parts.inserts, depth + 1))
+            self.contents[name] = _combined([own, self.placed(parts.inserts, depth + 1)])
         return self.contents[name]
 
 
@@ -165,18 +173,17 @@ def _add_blocks(
         if not matches(insert.dxf.layer, options.skip) and insert.dxf.layer.casefold() not in hidden:
             by_name[insert.dxf.name].append(insert)
     require_matches("--block", options.blocks, by_name)
-    loose, marks = dict(found), defaultdict(list)
-    taken, symbols = [], []
+    typical, has_lines, marks = _typical_line(found), any(kind == _LINES for kind, _ in found), defaultdict(list)
+    taken, symbols = {}, []
     for name, own in by_name.items():
         contents = blocks.placed(own)
         lines = [
             part for (kind, layer), part in contents.items() if kind == _LINES and not matches(layer, options.skip)
         ]
         supporting = matches(name, options.supports)
-        if matches(name, options.blocks) or not (supporting or any(kind == _LINES for kind, _ in loose)):
-            _combine(found, contents)
-            taken.append(name)
-        elif supporting or not lines or _symbolic(lines, loose):
+        if matches(name, options.blocks) or not (supporting or has_lines):
+            taken[name] = contents
+        elif supporting or not lines or _typical(lines) < _SYMBOL_BELOW * typical:
             for insert in own:
                 for group in (name, *[insert.dxf.layer] * bool(matches(insert.dxf.layer, options.supports))):
                     marks[group].append(np.array([insert.ocs().to_wcs(insert.dxf.insert).xyz]))
@@ -184,6 +191,7 @@ def _add_blocks(
         else:
             log.cannot("blocks", "blocks with lines as long as members", name)
     if taken:
+        found |= _combined([found, *taken.values()])
         log.read.append(f"the lines in blocks {listing(taken)}")
     if symbols:
         log.left_out.append(
@@ -192,16 +200,17 @@ def _add_blocks(
     return marks
 
 
-def _combine(found: Found, more: Found) -> Found:
-    for key, segments in more.items():
-        found[key] = np.vstack([found[key], segments]) if key in found else segments
-    return found
+def _combined(parts: Iterable[Found]) -> Found:
+    pieces = defaultdict(list)
+    for part in parts:
+        for key, segments in part.items():
+            pieces[key].append(segments)
+    return {key: np.vstack(segments) for key, segments in pieces.items()}
 
 
-def _symbolic(parts: list[Floats], found: Found) -> bool:
-    """Whether these are small beside the drawing's lines."""
+def _typical_line(found: Found) -> float:
     lines = [segments for (kind, _), segments in found.items() if kind == _LINES]
-    return bool(lines) and _typical(parts) < _SYMBOL_BELOW * _typical(lines)
+    return _typical(lines) if lines else 0.0
 
 
 def _typical(parts: list[Floats]) -> float:

@@ -19,15 +19,18 @@ from femload.model.actions import DIMENSIONS
 from femload.model.validation import MAX_MEMBERS
 from femload.phrases import listing
 
+FARTHEST = 1e9  # metres; national grids reach 6e7
 PLUMB_WITHIN = 0.02  # a drawn column that leans less was meant to be vertical
 
 
 def finish(draft: Draft, options: Options) -> Document:
     if len(draft.lines) > MAX_MEMBERS:
         raise InputError(f"{len(draft.lines):,} lines is past the limit of {MAX_MEMBERS:,}; import a part of it")
-    require_matches("--support", options.supports, draft.marks)
+    if not np.all(np.abs(draft.points) < FARTHEST):
+        raise InputError(f"a coordinate is past {FARTHEST / 1e3:,.0f} km; correct it, or the unit")
     require_matches("--truss", options.trusses, set(draft.groups))
     frame = Skeleton(draft, options)
+    require_matches("--support", set(options.supports) - set(frame.names.values()), draft.marks)
     loads = _loads(frame)
     draft.log.settle(options.without)
     members, warmed = _members(frame), any(load["kind"] == "temperature" for load in loads)

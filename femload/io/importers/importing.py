@@ -1,22 +1,22 @@
 """Another program's geometry as a model."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
+
 from femload.errors import InputError, suggestion
+from femload.io.bulk import collector_paused
 from femload.io.files import PathLike, protect_inputs, readable
-from femload.io.importers.draft import OMISSIONS, UPWARD, Draft, Options
+from femload.io.importers.draft import OMISSIONS, SIMPLE, UPWARD, Draft, Options
 from femload.io.importers.dxf import read_dxf
 from femload.io.importers.entries import named_support
 from femload.io.importers.finishing import finish
 from femload.io.importers.meshes import read_mesh
+from femload.io.importers.overwriting import write_imported
 from femload.io.importers.saf import read_saf
-from femload.io.models import write_document
 from femload.io.schema.document import Document, build_model
 from femload.io.schema.sections import find_material, find_section
 from femload.io.units import factor
@@ -53,25 +53,16 @@ class Imported:
         return ", ".join(counted(len(self.document.get(table, ())), table[:-1]) for table in tables)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file is a million objects that all stay alive: looking for garbage among them takes 40% of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
-def import_model(path: PathLike, output: PathLike | None = None, **choices: Any) -> Imported:
+@collector_paused()
+def import_model(
+    path: PathLike, output: PathLike | None = None, *, overwrite: bool = False, **choices: Any
+) -> Imported:
     """Read a SAF workbook, a DXF drawing or a line mesh, and write it to any `output` (.toml or .xlsx).
 
     The `choices` are those of `femload import`: `length_unit`; `sections`, `materials` and `supports`, each a mapping
     from layer or group (or "*") to a name; `base`, the support at the lowest nodes; lists of `trusses`, `skip`,
     `blocks` and `without`; `tolerance` in metres; `up`; `group_by`; and `zero`.
+    An `output` that exists is replaced only if it is as an earlier import left it, or with `overwrite`.
     """
     path, options = readable(path), checked(Options(**choices))
     if path.suffix.lower() not in _READERS:
@@ -84,13 +75,14 @@ def import_model(path: PathLike, output: PathLike | None = None, **choices: Any)
         if Path(output).suffix.lower() not in (".toml", ".xlsx"):
             raise InputError(f"{output}: a model is a .toml file or an .xlsx workbook; end its name with one of those")
     try:
-        draft = _READERS[path.suffix.lower()](path, options)
+        with np.errstate(all="ignore"):  # coordinates that overflow are refused by name
+            draft = _READERS[path.suffix.lower()](path, options)
         draft.tables = {"title": path.stem} | draft.tables
         result = imported(draft, options)
     except InputError as error:
         raise InputError(str(error) if str(error).startswith(str(path)) else f"{path}: {error}") from error.__cause__
     if output is not None:
-        write_document(result.document, output)
+        write_imported(result.document, Path(output), overwrite)
     return result
 
 
@@ -101,14 +93,19 @@ def imported(draft: Draft, options: Options) -> Imported:
 
 def checked(options: Options) -> Options:
     """Refuses a wrong choice before any file is read."""
-    options = replace(options, up=options.up and options.up.lower(), without=[k.lower() for k in options.without])
+    options = replace(
+        options,
+        base=options.base and options.base.lower(),
+        up=options.up and options.up.lower(),
+        without=[k.lower() for k in options.without],
+    )
     if options.length_unit is not None:
         factor(options.length_unit, "length")
     for name in options.sections.values():
         find_section(name, {})
     for name in options.materials.values():
         find_material(name, {})
-    for name in (*options.supports.values(), *filter(None, [options.base])):
+    for name in (*options.supports.values(), *([options.base] if options.base and options.base != SIMPLE else [])):
         named_support(name)
     for kind in options.without:
         if kind not in (*OMISSIONS, "all"):

@@ -1,6 +1,7 @@
 """Line meshes from Gmsh and VTK, through meshio."""
 
 import io
+import re
 import warnings
 from collections import defaultdict
 from contextlib import redirect_stderr
@@ -16,6 +17,7 @@ from femload.io.importers.drawn import drawn_draft
 from femload.phrases import counted, listing
 
 UNGROUPED = "members"
+_HUGE_TAG = re.compile(rb"\n\d{9,}(?: \S+ \S+ \S+)? *\r?\n")
 _GROUP_ARRAYS = ("gmsh:physical", "CellEntityIds")
 
 
@@ -69,7 +71,9 @@ def _open(path: Path) -> Any:
     broken = InputError(f"this is not a whole {name}; check that it is the right file, and save it again")
     try:
         with redirect_stderr(io.StringIO()) as printed, warnings.catch_warnings(action="ignore"):
-            mesh = reader.read(str(path))
+            mesh = _read_gmsh(path) if kind == ".msh" else reader.read(str(path))
+    except InputError:
+        raise
     except Exception as error:  # a damaged mesh raises whatever the parser meets first
         if "Incompatible cell data" in str(error) and "gmsh:physical" in str(error):
             raise InputError(
@@ -79,9 +83,38 @@ def _open(path: Path) -> Any:
         raise broken from error
     if "cannot handle" in " ".join(printed.getvalue().split()):
         raise InputError("it holds cells that meshio skips, such as polylines; split them into lines, and save again")
-    if "not closed" in printed.getvalue() or np.ndim(mesh.points) != 2:
+    if "not closed" in printed.getvalue() or np.ndim(mesh.points) != 2 or (kind == ".vtk" and _cut_short(path, mesh)):
         raise broken
     return mesh
+
+
+def _cut_short(path: Path, mesh: Any) -> bool:
+    """meshio reads a legacy VTK file as far as it goes, and drops the rest of its cells or their groups."""
+    counts = dict(re.findall(rb"\nCELL_(TYPES|DATA) +(\d+)", path.read_bytes()))
+    cells = sum(map(len, mesh.cells))
+    return int(counts.get(b"TYPES", cells)) != cells or (b"DATA" in counts and not mesh.cell_data)
+
+
+class _Ending(io.BufferedReader):
+    """meshio reads as many lines as a damaged count asks for, even past the end of the file."""
+
+    past_end = 0
+
+    def readline(self, size: int | None = -1) -> bytes:
+        line = super().readline(size)
+        self.past_end += not line
+        if self.past_end > 100:
+            raise EOFError
+        return line
+
+
+def _read_gmsh(path: Path) -> Any:
+    from meshio.gmsh.main import read_buffer
+
+    if _HUGE_TAG.search(path.read_bytes()):  # meshio makes a table as long as the highest number
+        raise InputError("a node's number has nine digits or more; renumber the nodes, and save the mesh again")
+    with _Ending(io.FileIO(path)) as file:
+        return read_buffer(file)
 
 
 def _group_array(mesh: Any, wanted: str | None, log: Log) -> str | None:

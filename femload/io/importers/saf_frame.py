@@ -165,6 +165,8 @@ class Structure:
             else:
                 dimension = "stiffness" if freedom[0] == "u" else "rotational stiffness"
                 springs.append(record.number(f"Stiffness {header}", dimension))
+                if springs[-1] < 0:
+                    raise record.cell(f"Stiffness {header}").error("give a stiffness that is not below zero")
         return np.array(springs)
 
     def _hinge(self, record: Record) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from femload.errors import InputError, suggestion
@@ -31,6 +32,7 @@ _UNITS = {
 }
 
 
+@lru_cache(maxsize=10_000)
 def squeezed(text: str) -> str:
     """Programs and versions differ in letter case, spaces and hyphens."""
     return re.sub(r"[\W_]", "", text.casefold())
@@ -123,7 +125,8 @@ class Record:
     def number(self, header: str, dimension: str | None = None, default: float | None = None) -> float:
         if default is not None and not self.text(header):
             return default
-        return self.cell(header).number * self.scale(header, dimension)
+        cell = self.cell(header)
+        return cell.modest(cell.number) * self.scale(header, dimension)
 
     def numbers(self, header: str, dimension: str, count: int | None = None) -> list[float]:
         """A list such as '(0;0;-3)', or a contour such as '0;0|10;0|10;5'."""
@@ -134,4 +137,4 @@ class Record:
             raise cell.error(str(error)) from None
         if count is not None and len(values) != count:
             raise cell.error(f"give {count} numbers, separated by semicolons")
-        return [value * self.scale(header, dimension) for value in values]
+        return [cell.modest(value) * self.scale(header, dimension) for value in values]

@@ -26,6 +26,8 @@ class Skeleton:
         lengths = np.linalg.norm(np.diff(draft.points[draft.lines], axis=1)[:, 0], axis=1)
         typical = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
         usual = min(JOIN_WITHIN if draft.members else DRAWN_WITHIN, typical * _OF_TYPICAL_LINE)
+        if options.tolerance and options.tolerance >= typical:
+            raise InputError("most lines are no longer than the tolerance; check --length-unit and --tolerance")
         self.tolerance, self._kind = options.tolerance or usual, self._kinds()
         self._tidy = tidy(draft.points, draft.lines, self._anchors(), self.tolerance, self._ranks(), self._kind)
         self.places, self.stand_in, self.chains = self._tidy.places, self._tidy.stand_in.tolist(), self._tidy.chains

@@ -6,18 +6,20 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from femload.errors import InputError
-from femload.io.importers.draft import Entry, matches
+from femload.io.importers.draft import SIMPLE, Entry, matches
 from femload.io.importers.entries import bare, named_support, support_entry
 from femload.io.importers.skeleton import Skeleton
 from femload.model.parts import Support
 from femload.phrases import counted, listing
 
+_ONLY_SOME = "--support simple holds a plane frame's two ends, and --support NODE=pinned one node"
+
 
 def support_entries(frame: Skeleton) -> dict[str, Entry | str]:
     draft, write = frame.draft, bare(frame.draft.units)
-    held = _stated(frame) | _at_base(frame) | _mapped(frame)
+    held = _stated(frame) | _at_base(frame) | _mapped(frame) | _at_named_nodes(frame)
     if not held:
-        frame.log.to_do.append(f"supports (--support pinned holds the lowest nodes){_marked(frame)}")
+        frame.log.to_do.append(f"supports (--support pinned holds every lowest node, {_ONLY_SOME}){_marked(frame)}")
     return {name: support_entry(held[name], draft.plane, write) for name in frame.names.values() if name in held}
 
 
@@ -44,10 +46,30 @@ def _stated(frame: Skeleton) -> dict[str, Support]:
 def _at_base(frame: Skeleton) -> dict[str, Support]:
     if not frame.options.base:
         return {}
-    heights = frame.places[list(frame.names), 2]
-    lowest = np.array(list(frame.names.values()))[heights <= heights.min() + frame.tolerance].tolist()
-    frame.log.changed.append(f"supported the lowest nodes ({frame.options.base}): {listing(lowest)}")
-    return dict.fromkeys(lowest, named_support(frame.options.base))
+    points = np.array(list(frame.names))
+    heights = frame.places[points, 2]
+    lowest = points[heights <= heights.min() + frame.tolerance]
+    if frame.options.base == SIMPLE:
+        if not frame.draft.plane or len(lowest) < 2:
+            raise InputError("--support simple needs a plane frame with two lowest nodes; give --support NODE=pinned")
+        left, right = (frame.names[point] for point in lowest[frame.places[lowest, 0].argsort()[[0, -1]]].tolist())
+        frame.log.changed.append(f"put a pin at {left} and a roller at {right}")
+        return {left: named_support("pinned"), right: named_support("roller")}
+    names = [frame.names[point] for point in lowest.tolist()]
+    frame.log.changed.append(f"supported the lowest nodes ({frame.options.base}): {listing(names)}")
+    level = set(lowest.tolist())
+    if len(level) > 2 and any(level.issuperset(nodes) for _, nodes in frame.chains):
+        frame.log.to_do.append(f"members join the supports; if only some are real, {_ONLY_SOME}")
+    return dict.fromkeys(names, named_support(frame.options.base))
+
+
+def _at_named_nodes(frame: Skeleton) -> dict[str, Support]:
+    nodes, held = set(frame.names.values()) - frame.draft.marks.keys(), {}
+    for node, kind in frame.options.supports.items():
+        if node in nodes:
+            held[node] = named_support(kind)
+            frame.log.changed.append(f"supported node {node} ({kind})")
+    return held
 
 
 def _mapped(frame: Skeleton) -> dict[str, Support]:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from femload.errors import InputError
 from femload.io.schema.base import Name, Size, Table, word
 from femload.io.surveys.kinds import kind_named
+from femload.io.surveys.names import named_points
 from femload.io.units import factor, parse_quantity
 from femload.model.survey import DateOrder, Positive, SurveySettings, Zero
 
@@ -49,6 +50,7 @@ class SurveyTable(Table):
     after: Text | None = None
     setup: Name | None = None
     benchmarks: Text | None = None
+    points: Text | None = None
     dates: Annotated[DateOrder, word] | None = None
     tolerance: Size | None = None
 
@@ -63,6 +65,12 @@ class SurveyTable(Table):
     def _a_quantity(cls, quantity: str) -> str:
         kind_named(quantity)
         return quantity
+
+    @field_validator("points")
+    @classmethod
+    def _pairs(cls, points: str) -> str:
+        named_points(points)
+        return points
 
     def build(self) -> SurveySettings:
         return SurveySettings(**self.given())

@@ -18,10 +18,11 @@ from femload.phrases import listing
 
 def visits(observations: Sequence[Observation], layout: Layout, model: Model, order: DateOrder | None) -> list[Visit]:
     """One visit for each epoch but the one that is zero, in order of time."""
-    across = any(item.epoch for item in layout.measured)
+    one_file = observations[0].row.origin == observations[-1].row.origin
+    across = one_file and any(item.epoch for item in layout.measured)
     if across and "epoch" in layout.roles:
         raise layout.roles["epoch"].cell.error("the headers give the epochs too; remove this column")
-    observations = observations if across and "date" not in layout.roles else _by_day(observations)
+    observations = observations if across and "date" not in layout.roles else by_day(observations)
     # Where each row holds its own before and after, each date is a test of its own.
     paired = across and not any(isinstance(item.epoch, datetime.datetime) for item in observations)
     tests = grouped(observations, lambda item: item.date if paired else None)
@@ -29,7 +30,7 @@ def visits(observations: Sequence[Observation], layout: Layout, model: Model, or
     return sorted(found, key=lambda visit: visit.date or datetime.datetime.min)
 
 
-def _by_day(observations: Sequence[Observation]) -> list[Observation]:
+def by_day(observations: Sequence[Observation]) -> list[Observation]:
     """Readings of one day are one survey, whatever their times, unless a point is read again that day."""
     together = []
     for day in grouped(observations, lambda item: item.date and item.date.date()).values():
@@ -51,7 +52,7 @@ def _read_again(day: Sequence[Observation]) -> bool:
 
 
 def _of_test(observations: list[Observation], across: bool, model: Model, order: DateOrder | None) -> list[Visit]:
-    origin = observations[0].row.origin
+    origin = observations[-1].row.origin
     by_epoch = grouped(observations, lambda item: item.epoch)
     undated = by_epoch.pop(None, []) if len(by_epoch) > 1 else []
     epochs = _in_order(by_epoch, model.survey.before)
@@ -124,8 +125,9 @@ def _zero_epoch(
     elif settings.zero == "earlier-survey" and any(item.kind.absolute for items in by_epoch.values() for item in items):
         if len(epochs) == 1:
             raise InputError(
-                f"{origin}: levels and coordinates need those of an earlier survey beside them; add them, or, "
-                'for levels to be compared with the drawing, set zero = "drawing" in [survey]'
+                f"{origin}: levels and coordinates need those of an earlier survey; add them beside these, or name "
+                'their file in [survey], like before = "first.csv"; or, for levels to be compared with the drawing, '
+                'set zero = "drawing" there'
             )
         zero = epochs[0]
     elif len(epochs) > 1 and any(item.value and _may_be_raw(item, across) for item in first):

@@ -7,12 +7,16 @@ from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from typing import Any
 
+from femload.errors import InputError
+from femload.io.files import PathLike
 from femload.io.headers import Column, fold, split_header
 from femload.io.surveys.dates import DATE
 from femload.io.surveys.kinds import COORDINATES, GAUGE, Kind, find_kind
-from femload.io.tables import MAX_TITLE_ROWS, Row, Sheet, Table
+from femload.io.tables import MAX_TITLE_ROWS, Row, Sheet, Table, read_sheet
 from femload.model.survey import SurveySettings
 
+SHEET = "Readings"
+MAX_NUMBERS = 2_000_000  # in one file: its rows times its columns of readings
 BEFORE, AFTER = "before", "after"
 _DIMENSIONS = ("displacement", "rotation", "strain", "force", "moment")
 _ROLES = {
@@ -70,8 +74,8 @@ def stage_of(text: str) -> str | None:
     return _STAGES.get(fold(text))
 
 
-def find_layout(sheet: Sheet, settings: SurveySettings) -> Layout:
-    table = _table(sheet, settings)
+def read_layout(path: PathLike, settings: SurveySettings) -> Layout:
+    table = _table(read_sheet(path, SHEET), settings)
     columns = [_northing(column) for column in table.columns]
     coordinates = _has_coordinates(columns, settings)
     roles: dict[str, Column] = {}
@@ -89,6 +93,10 @@ def find_layout(sheet: Sheet, settings: SurveySettings) -> Layout:
             _claim(roles, role, column)
     if "date" not in roles and "time" in roles and _holds_dates(table, roles["time"]):
         roles["date"] = roles.pop("time")
+    if "point" not in roles and len(measured) > 1 and (naming := next((m for m in measured if _names(table, m)), None)):
+        roles["point"] = measured.pop(measured.index(naming)).column
+    if len(table.rows) * len(measured) > MAX_NUMBERS:
+        raise InputError(f"{table.header.origin}: this is past the limit of {MAX_NUMBERS:,} readings; split it by date")
     _check_columns(table, roles, measured, unknown)
     kept = _without_repeats([_as_coordinate(item) if coordinates else item for item in measured])
     used = {item.column.index for item in kept}
@@ -100,6 +108,13 @@ def find_layout(sheet: Sheet, settings: SurveySettings) -> Layout:
 def _claim(columns: dict[Any, Column], key: str | None, column: Column) -> None:
     if columns.setdefault(key, column) is not column:
         raise column.cell.error(f"'{column.label}' and '{columns[key].label}' say the same thing; keep one")
+
+
+def _names(table: Table, item: Measured) -> bool:
+    """Beside a column of readings, one headed 'gauge' that holds G1, G2 or 1, 2 says which gauge was read."""
+    cells = [row[item.column.index] for row in table.rows[:20]]
+    named = all(not cell.numeric or cell.text.isdecimal() for cell in cells)
+    return item.column.name in ("gauge", "dial", "dial_gauge") and not item.column.unit and named
 
 
 def _holds_dates(table: Table, column: Column) -> bool:

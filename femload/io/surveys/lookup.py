@@ -1,20 +1,30 @@
 """Tables of a model that its surveys are read against. Each is made when first needed, and once for all surveys."""
 
+import math
 import weakref
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from femload.model.structure import Model
 
 if TYPE_CHECKING:
     from femload.io.surveys.outline import Outline
 
+T = TypeVar("T")
+
 
 class Lookup:
     def __init__(self, model: Model) -> None:
         self.nodes, self.members = model.nodes, model.members
-        self.registrations: dict[Hashable, Any] = {}
+        self._latest: dict[str, tuple[object, Any]] = {}
+
+    def latest(self, topic: str, given: object, work_out: Callable[[], T]) -> T:
+        """What each survey of a series would work out again from the same things `given`."""
+        kept = self._latest.get(topic)
+        if kept is None or kept[0] != given:
+            kept = self._latest[topic] = given, work_out()
+        return kept[1]
 
     def node(self, name: str) -> str:
         """The name as the model spells it, if it is a node's."""
@@ -22,6 +32,11 @@ class Lookup:
 
     def member(self, name: str) -> str:
         return name if not name or name in self.members else self._members.get(name.casefold()) or name
+
+    @cached_property
+    def size(self) -> float:
+        """The diagonal of the box that holds the frame."""
+        return math.hypot(*(max(along) - min(along) for along in zip(*self.nodes.values(), strict=True)))
 
     @cached_property
     def outline(self) -> "Outline":

@@ -74,14 +74,23 @@ def since(
         visit.movements += movements_of(coordinates, model, visit.notes)
     if not visit.movements:
         raise now[0].row.error("no point was read both before and after; check the names of the points")
-    when = "before" if zero[0].epoch == BEFORE else f"of {label(zero[0].epoch)}"
-    visit.notes.append(f"The readings {when} were subtracted; each difference has the error of both its readings.")
+    visit.notes.append(
+        f"{_called(zero[0], now[0])} were subtracted; each difference has the error of both its readings."
+    )
     used = {id(item) for item in undated}
     if lone := [
         item for key, item in (earlier | later).items() if (key in earlier) != (key in later) and id(item) not in used
     ]:
-        visit.notes.append(f"Read only once, and left out: {listing(item.point for item in lone)}.")
+        visit.notes.append(f"Points read only once, and left out: {listing(item.point for item in lone)}.")
     return visit
+
+
+def _called(zero: Observation, later: Observation) -> str:
+    if zero.row.origin != later.row.origin:
+        return f"The readings in {zero.row.origin.path.name}"
+    if zero.epoch == BEFORE:
+        return "The earlier readings"
+    return f"The readings of {'epoch ' * str(zero.epoch).isdecimal()}{label(zero.epoch)}"
 
 
 def _change(before: Observation, after: Observation) -> Observation:

@@ -108,7 +108,7 @@ class Observer:
             faults = [*misplaced]
             if not (faults or place or (point and item.kind.form == "coordinate")):
                 faults.append(self._no_place(row, point))
-            kind, value, sigma, setup = (item.kind, None, None, None) if faults else self._read(row, item, faults)
+            kind, value, sigma, setup = self._read(row, item, faults)
             if place and not faults:
                 faults += self._check(row, _gauge(place, "uz" if kind.form == "coordinate" else str(kind.quantity)))
             self.faults |= dict.fromkeys(faults)

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 from femload.errors import InputError, suggestion
@@ -13,6 +14,7 @@ from femload.io.cells import Cell, Row
 from femload.io.headers import fold
 from femload.io.surveys.layout import Layout
 from femload.io.surveys.lookup import lookup
+from femload.io.surveys.names import listed, named_points
 from femload.io.surveys.values import amount, lacks_value
 from femload.model.structure import Model
 from femload.model.survey import Gauge
@@ -21,11 +23,8 @@ from femload.model.survey import Gauge
 BENCHMARK = Gauge("")
 _BENCHMARK = re.compile(r"(?:t?bm|bench_?mark|datum)(?:_?\d+|_\w+)?")
 _PLACING = ("point", "node", "member", "at", "y", "z")
+_MOST_SPANS = 30
 _MAX_OFFSET = 2.0  # metres: further from a member's axis is a slip of unit
-
-
-def listed(names: str | None) -> list[str]:
-    return [name.strip() for name in re.split("[,;]", names or "") if name.strip()]
 
 
 class Places:
@@ -35,9 +34,16 @@ class Places:
         self.layout, self.model, self.lookup = layout, model, lookup(model)
         self.benchmarks = {fold(name) for name in listed(model.survey.benchmarks)} - {""}
         self.placed: dict[str, set[Gauge]] = defaultdict(set)
+        self._nodes = named_points(model.survey.points)
         self._columns = [column.index for role, column in layout.roles.items() if role in _PLACING]
         self._stated_by: dict[tuple[object, ...], tuple[str, Gauge]] = {}
         self._numbered_apart = False  # whether points have numbers of their own, which are not the nodes'
+
+    def recall(self, points: Iterable[tuple[str, Gauge | None]]) -> None:
+        """Take the places that another file gave."""
+        for point, place in points:
+            if place:
+                self.placed[point.casefold()].add(place)
 
     def cell(self, row: Row, role: str) -> Cell:
         cell = row[self.layout.index(role)]
@@ -58,6 +64,13 @@ class Places:
         return point, place and self._with_offsets(place, row)
 
     def _by_name(self, point: str) -> Gauge | None:
+        if node := self._nodes.get(point.casefold()):
+            if self.lookup.node(node) not in self.model.nodes:
+                raise InputError(
+                    f"{self.layout.table.header.origin}: [survey] puts point '{point}' at '{node}', which is no node "
+                    "of the model; correct it in 'points'"
+                )
+            return Gauge("", self.lookup.node(node))
         if point and (earlier := self.placed.get(point.casefold())) and len(earlier) == 1:
             return next(iter(earlier))
         if (node := self.lookup.node(point)) in self.model.nodes and not (self._numbered_apart and point.isdecimal()):
@@ -68,8 +81,9 @@ class Places:
         if not point or point in self.model.nodes:
             return "this reading has no place; give its 'node', or its 'member' and 'at'"
         return (
-            f"point '{point}' has no place; give its 'node', or its 'member' and 'at'; name it after its node "
-            f'({suggestion(point, self.model.nodes)}); or, if it is fixed, add benchmarks = "{point}" to [survey]'
+            f"point '{point}' has no place; give its 'node', or its 'member' and 'at'; or add to [survey] "
+            f'points = "{point}=NODE" ({suggestion(point, self.model.nodes)}) '
+            f'or, if it is fixed, benchmarks = "{point}"'
         )
 
     def _stated(self, row: Row) -> Gauge | None:
@@ -114,12 +128,19 @@ class Places:
     def _starts(self) -> list[float]:
         return list(accumulate((self.model.length(name) for name, _ in self._run[:-1]), initial=0.0))
 
+    def _line(self) -> list[str]:
+        """The members in order, if they are the spans of one beam."""
+        members = self.model.members
+        if len(members) > _MOST_SPANS or len({place[1:] for place in self.model.nodes.values()}) > 1:
+            return []
+        return sorted(members, key=lambda name: min(self.model.nodes[node] for node in members[name].nodes))
+
     @cached_property
     def _run(self) -> list[tuple[str, bool]]:
         members, origin = self.model.members, self.layout.table.header.origin
         names = [self.lookup.member(name) for name in listed(self.model.survey.member)]
         if not names and len(members) > 1:
-            example = f'member = "{next(iter(members))}"'
+            example = f'member = "{", ".join(self._line() or islice(members, 1))}"'
             raise InputError(f"{origin}: the member is not stated; add a 'member' column, or {example} to [survey]")
         for name in (name for name in names if name not in members):
             raise InputError(f"{origin}: [survey] names no member '{name}' of the model; {suggestion(name, members)}")

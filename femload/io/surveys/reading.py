@@ -5,21 +5,21 @@ from pathlib import Path
 
 from femload.errors import InputError
 from femload.io.bulk import collector_paused
+from femload.io.excel import is_workbook
 from femload.io.files import PathLike
 from femload.io.surveys.dates import shows_order
 from femload.io.surveys.epochs import visits
-from femload.io.surveys.layout import find_layout
+from femload.io.surveys.layout import BEFORE, SHEET, read_layout
 from femload.io.surveys.movements import Visit, label
 from femload.io.surveys.observations import Observation, Observer, together
 from femload.io.surveys.places import BENCHMARK
-from femload.io.surveys.repeats import settle_repeats
-from femload.io.tables import read_sheet
+from femload.io.surveys.screening import screen
+from femload.io.surveys.zero_file import after, zero_observations
+from femload.io.tables import read_sheets
 from femload.model.structure import Model
 from femload.model.survey import Reading, Survey
 from femload.phrases import listing
 
-SHEET = "Readings"
-MAX_NUMBERS = 2_000_000  # in one file: its rows times its columns of readings
 _NO_ZERO = (
     'the meaning of zero is not stated; add zero = "earlier-survey" to [survey] if the readings are changes since '
     'an earlier survey, or zero = "drawing" if they are departures from the drawn geometry'
@@ -66,15 +66,25 @@ def read_each_survey(paths: Iterable[PathLike], model: Model) -> Iterator[tuple[
                 yield name, InputError(f"{name} is left out: {together(outcome)}")
 
 
+def holds_readings(path: Path) -> bool:
+    """Whether a model's file is a workbook with any numbers on its sheet of readings."""
+    if not path.is_file() or not is_workbook(path):
+        return False
+    sheets = (sheet for sheet in read_sheets(path, SHEET) if sheet.name.casefold() == SHEET.casefold())
+    return any(cell.numeric for sheet in sheets for row in sheet.rows for cell in row)
+
+
 @collector_paused()
 def _read(path: PathLike, model: Model) -> list[tuple[str, Survey | Sequence[str]]]:
     """Each survey, or its faults. If none can be read, they are raised together."""
-    layout, file = find_layout(read_sheet(path, SHEET), model.survey), Path(path).name
-    origin, zero = layout.table.header.origin, model.survey.zero
-    if len(layout.table.rows) * len(layout.measured) > MAX_NUMBERS:
-        raise InputError(f"{origin}: this is past the limit of {MAX_NUMBERS:,} readings; split it by date")
-    observer = Observer(layout, model)
+    layout, file, earlier = read_layout(path, model.survey), Path(path).name, zero_observations(model)
+    origin, zero, observer = layout.table.header.origin, model.survey.zero, Observer(layout, model)
+    observer.places.recall((item.point, item.place) for item in earlier)
     observations = list(observer.observations())
+    if earlier and observations and all(item.epoch != BEFORE for item in observations):
+        if earlier[0].row.origin.path.samefile(path):
+            raise InputError(f"{origin}: this is the zero, which [survey] names as 'before'; give a later survey")
+        observations = after(earlier, observations)
     if zero is None:
         raise together([f"{origin}: {_NO_ZERO}", *observer.faults])
     found = _visits(observations, observer)
@@ -82,11 +92,8 @@ def _read(path: PathLike, model: Model) -> list[tuple[str, Survey | Sequence[str
     told_apart = len({visit.date for visit in found}) == len(found)
     outcomes: list[tuple[str, Survey | Sequence[str]]] = []
     for visit in found:
-        name = (
-            file
-            if told_apart and not visit.faults
-            else f"{file} ({label(visit.date if told_apart and visit.date else visit.epoch)})"
-        )
+        when = visit.date if told_apart and visit.date else visit.epoch
+        name = file if told_apart and not visit.faults else f"{file} ({label(when)})"
         movements = _with_datum(visit)
         readings = tuple([Reading(item.point, item.gauge, item.value, item.sigma, item.setup) for item in movements])
         said = (*notes, *_sign_notes(movements), *visit.notes)
@@ -112,7 +119,7 @@ def _visits(observations: Sequence[Observation], observer: Observer) -> list[Vis
     except InputError as error:
         raise together(observer.faults or [str(error)]) from None
     for visit in found:
-        settle_repeats(visit)
+        screen(visit, model)
     if all(visit.faults for visit in found):
         raise together([*observer.faults, *(fault for visit in found for fault in visit.faults)])
     return found

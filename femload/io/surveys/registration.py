@@ -17,7 +17,7 @@ from femload.model.survey import Gauge
 _TOLERANCE = 0.3  # metres, for a target on the face of a member; less on a frame of short members
 _ANCHORS = 8
 _MAX_TRIALS = 200_000
-_NAME_THEM = "name at least two points that are apart in plan after their nodes, or give them a 'node' column"
+_NAME_THEM = 'give the nodes of two points that are apart in plan, like points = "101=N1, 108=N8" in [survey]'
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,9 @@ class Placement:
 
 
 def registration(model: Model, names: Sequence[str], site: Floats, known: Mapping[int, Gauge]) -> "Registration":
-    """Every date of a series has the same first coordinates, so the latest match is kept."""
-    kept, key = lookup(model).registrations, (tuple(names), site.tobytes(), tuple(known.items()))
-    if (match := kept.get(key)) is None:
-        kept.clear()
-        match = kept[key] = Registration(model, names, site, known)
-    return match
+    """Every date of a series has the same first coordinates, and so the same match."""
+    given = names, site.tobytes(), known
+    return lookup(model).latest("registration", given, lambda: Registration(model, names, site, known))
 
 
 def _drawn(model: Model, places: Iterable[Gauge]) -> Floats:
@@ -112,7 +109,8 @@ class Registration:
             elif self._fits(placement):
                 if found:
                     raise InputError(
-                        f"the points fit the frame in more than one way, as it is symmetric or repeats; {_NAME_THEM}"
+                        "the points fit the frame in more than one way, as it is symmetric or repeats; say which in "
+                        f"[survey], such as {self._naming(found)} or {self._naming(placement)}"
                     )
                 found = placement
         if found is None:
@@ -120,6 +118,15 @@ class Registration:
                 f"the points could not be matched to the frame; {_NAME_THEM}, and list benchmarks in [survey]"
             )
         return found
+
+    def _naming(self, placement: Placement) -> str:
+        """The entry that names the nodes of two points far apart in plan."""
+        gaps, nodes = self.outline.tree.query(placement(self.site))
+        rows = np.flatnonzero(gaps <= max(self.tolerance, np.sort(gaps)[1]))
+        along = self.site[rows, np.ptp(self.site[rows, :2], axis=0).argmax()]
+        ends = rows[[along.argmin(), along.argmax()]]
+        pairs = ", ".join(f"{self.names[row]}={self.outline.node_names[nodes[row]]}" for row in ends)
+        return f'points = "{pairs}"'
 
     def _slack(self, placement: Placement) -> float:
         return sum(self.outline.nearest(point)[2] ** 2 for point in placement(self.site))

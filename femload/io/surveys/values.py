@@ -11,6 +11,7 @@ from femload.io.surveys.kinds import Kind
 from femload.io.surveys.layout import Layout, Measured
 from femload.io.units import factor
 from femload.model.survey import DIMENSIONS, SurveySettings
+from femload.phrases import listing
 
 _NO_VALUE = ("-", "--", "–", "—", "n/a", "n.a.", "na", "nan", "null", "none")
 _FINEST = 1e-20  # in SI: the square of a smaller sigma is as good as zero
@@ -60,10 +61,14 @@ def value_of(row: Row, item: Measured, kind: Kind, layout: Layout, settings: Sur
     dimension = DIMENSIONS[str(kind.quantity)]
 
     def no_unit() -> InputError:
-        label, example = item.column.label, "m" if kind.absolute else _EXAMPLES[dimension][1]
+        example = "m" if kind.absolute else _EXAMPLES[dimension][1]
         default = f', or add unit = "{example}" to [survey]' if dimension == "displacement" else ""
-        return (row if "unit" in layout.roles else item.column.cell).error(
-            f"the unit of '{label}' is not stated; head it like '{label} [{example}]', fill in a 'unit' column{default}"
+        # Columns that are alike lack it together, and one message serves them all.
+        alike = [m.column.label for m in layout.measured if m.kind.form == item.kind.form and not m.column.unit]
+        label, *_ = labels = alike if item.epoch or kind.absolute else [item.column.label]
+        return (row if "unit" in layout.roles else layout.table.header).error(
+            f"the unit of {listing(map(repr, labels))} is not stated; head it like '{label} [{example}]', "
+            f"fill in a 'unit' column{default}"
         )
 
     unit = unit_of(row, item, dimension, layout, settings)

@@ -1,0 +1,45 @@
+"""The earlier survey in a file of its own, as instruments export one for each visit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from femload.errors import InputError
+from femload.io.files import readable
+from femload.io.surveys.epochs import by_day
+from femload.io.surveys.layout import AFTER, BEFORE, read_layout
+from femload.io.surveys.lookup import lookup
+from femload.io.surveys.observations import Observation, Observer, together
+from femload.model.structure import Model
+
+
+def zero_file(model: Model) -> Path | None:
+    """The file that `before` names, from the model's folder."""
+    named = Path(model.survey.before or "")
+    if named.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx", ".xlsm"):
+        return None
+    return model.source.parent / named if model.source else named
+
+
+def zero_observations(model: Model) -> Sequence[Observation]:
+    """Those of the zero's own file, if it has one. It is read once for all later surveys, unless it changes."""
+    if (path := zero_file(model)) is None:
+        return ()
+    status = readable(path).stat()
+    return lookup(model).latest("zero", (status.st_mtime_ns, status.st_size), lambda: _read(path, model))
+
+
+def _read(path: Path, model: Model) -> list[Observation]:
+    observer = Observer(read_layout(path, model.survey), model)
+    observations = by_day(list(observer.observations()))
+    if observer.faults:
+        raise together(observer.faults)
+    if len({item.epoch for item in observations}) != 1:
+        raise InputError(f"{path}: [survey] has this as 'before', so it must hold the readings of one visit; mend it")
+    return [item._replace(epoch=BEFORE, date=None) for item in observations]
+
+
+def after(zero: Sequence[Observation], observations: Sequence[Observation]) -> list[Observation]:
+    """Both visits, as if they were blocks of rows in one file."""
+    if any(item.epoch for item in observations):
+        return [*zero, *observations]
+    return [*zero, *(item._replace(epoch=AFTER) for item in observations)]
