@@ -6,7 +6,7 @@ from functools import cached_property
 from femload.assess.bracing import Bracings
 from femload.assess.lines import Lines
 from femload.assess.spans import Layout, find_layout
-from femload.fem.frame import Frame
+from femload.fem.frame import Frame, frame_of
 from femload.fem.stability import Stability
 from femload.fem.statics import Solution
 from femload.model.actions import Action
@@ -44,7 +44,7 @@ def structure_of(model: Model) -> Structure:
         if structure.frame.model is model:
             return structure
     _latest.clear()  # before the next is made, since either may be large
-    _latest.append(structure := Structure(Frame(model), model.checks))
+    _latest.append(structure := Structure(frame_of(model), model.checks))
     return structure
 
 

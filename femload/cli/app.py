@@ -1,5 +1,6 @@
 """The application that commands register with, and what they share. Nothing heavy is imported here."""
 
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,18 +18,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+REPORT_HELP = "Write a .pdf or .xlsx report. May be repeated."
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="The model: a .toml file or an .xlsx workbook.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")]
-Reports = Annotated[
-    list[Path] | None, typer.Option("--report", metavar="FILE", help="Write a .pdf or .xlsx report. May be repeated.")
-]
+Reports = Annotated[list[Path] | None, typer.Option("--report", metavar="FILE", help=REPORT_HELP)]
 
 # Users' names stay text: a control character in one must not drive the terminal.
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def plain(text: str) -> str:
-    return text.translate(_CONTROLS)
+    return _CONTROLS.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
 
 
 def show(text: str) -> None:

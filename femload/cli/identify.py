@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import femload
-from femload.cli.app import Json, ModelFile, Reports, app, show, tell
+from femload.cli.app import REPORT_HELP, Json, ModelFile, app, show, tell
 from femload.cli.progress import working
 from femload.errors import InputError
 
@@ -38,7 +38,7 @@ def identify(
         ),
     ] = None,
     as_json: Json = False,
-    reports: Reports = None,
+    reports: Annotated[list[Path] | None, typer.Option("--report", "-o", metavar="FILE", help=REPORT_HELP)] = None,
     loads: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the loads found as .csv, .xlsx or .toml, for a solver.")
     ] = None,
@@ -88,6 +88,8 @@ def identify(
     """
     from femload.io.files import expanded
 
+    if model_file.suffix.lower() in (".csv", ".tsv"):
+        raise InputError(f"{model_file}: the model comes first, a .toml or .xlsx file, and then the surveys")
     if not survey_files and model_file.suffix.lower() == ".toml":
         raise InputError(f"{model_file}: a TOML model holds no readings; name a survey file after it")
     survey_files = expanded(survey_files or ())

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from typing import NoReturn
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -173,6 +174,16 @@ class Frame:
             f"or else round-off hides what holds it, since a {length:.3g} m length of member {name} is far stiffer "
             f"than the rest. Merge that length's nodes or lower its stiffness; failing that, {_MORE_RESTRAINT}"
         )
+
+
+_in_use: WeakValueDictionary[int, Frame] = WeakValueDictionary()
+
+
+def frame_of(model: Model) -> Frame:
+    """The model's frame, shared with whatever else is using it."""
+    if (frame := _in_use.get(id(model))) is None:
+        frame = _in_use[id(model)] = Frame(model)
+    return frame
 
 
 def _softest_mode(matrix: csr_array, blocks: list[Ints], trial: Floats, shift: float = 1e-11) -> Floats:

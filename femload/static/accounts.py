@@ -1,6 +1,7 @@
 """From weighed hypotheses to distinct explanations, with intervals."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,8 +11,10 @@ from scipy.special import softmax
 from femload.fem.arrays import Floats, Ints
 from femload.model.actions import Action
 from femload.static.evidence import Inquiry, Weighed
-from femload.static.families import Family, Form
+from femload.static.families import GROUND, Family, Form
 from femload.static.finding import Estimate, Explanation, Interval
+from femload.static.fitting import noise_factor
+from femload.static.foundations import plane_movements
 from femload.static.sampling import interval
 
 _SAME_PLACE = 0.05  # of a member's length: a force this close to a joint is no rival to one just across it
@@ -40,7 +43,7 @@ class Account:
 
     @property
     def slots(self) -> list[int]:
-        """The slots of the best hypothesis that hold its actions, in the order of `estimates`."""
+        """The slots of the best hypothesis that hold its actions."""
         return [slot for _, slot in _slots(self.inquiry, self.best)]
 
     @property
@@ -50,7 +53,17 @@ class Account:
 
     @cached_property
     def estimates(self) -> tuple[Estimate, ...]:
-        return tuple(estimate for rank in range(len(self.slots)) for estimate in self._estimates(rank))
+        return tuple(estimate for estimate, _ in self._estimated)
+
+    @property
+    def shares(self) -> Floats:
+        """(estimates, errors): how each size moves with each whitened reading, as a share of that size."""
+        return np.array([share for _, share in self._estimated])
+
+    @property
+    def ground(self) -> list[int]:
+        """The slots that move the foundations as one plane."""
+        return [slot for family, slot in _slots(self.inquiry, self.best) if family.cause == GROUND]
 
     def draws(self, count: int) -> list[list[Action]]:
         """Evenly spaced draws of the actions from the likeliest part."""
@@ -65,26 +78,75 @@ class Account:
         residuals = inquiry.sigmas**2 * (design.blunders.T @ best.metric.whiten(best.residual)) / inquiry.scale
         residuals[list(self.outliers)] += size[blunder]
         own = size[~blunder] @ (design.lines.factors(family[~blunder], shape[~blunder]) @ design.lines.influence.basis)
+        if self.ground:
+            sinking = [replace(part, value=-self._datum @ size[self.ground]) for part in self._plane_parts[0]]
+            own += design.lines.influence.of([sinking])[0]
         fitted = inquiry.values - residuals
         probability = self.probability if weighed_against_rivals else None
         return Explanation(self.estimates, probability, best.chi2, fitted, fitted - own[positions], self.outliers)
 
-    @property
-    def counts(self) -> list[int]:
-        """How many of the `estimates` each slot gives."""
-        return [len(family.parts) or 1 for family, _ in _slots(self.inquiry, self.best)]
+    @cached_property
+    def _gain(self) -> Floats:
+        """(slots, errors): how each size moves with each whitened reading."""
+        tangents = self.best.tangents
+        norms = np.linalg.norm(tangents, axis=1)
+        norms[norms == 0] = 1.0
+        # A shape number cannot move by more than its member's length, however little the readings hold it.
+        limit = np.where(np.arange(len(norms)) < len(self.best.size), 1e-12, 12 / norms**2)
+        unit = tangents / norms[:, None]
+        return np.linalg.solve(unit @ unit.T + np.diag(limit), unit) / norms[:, None]
 
-    def _estimates(self, rank: int) -> list[Estimate]:
-        family, slot = _slots(self.inquiry, self.best)[rank]
-        whole = self._estimate(rank, family, slot)
-        return [
-            replace(
-                whole,
-                action=part.scaled(whole.action.value),
-                extremes=tuple(part.scaled(e.value) for e in whole.extremes),
+    @cached_property
+    def _estimated(self) -> list[tuple[Estimate, Floats]]:
+        found = []
+        for rank, (family, slot) in enumerate(_slots(self.inquiry, self.best)):
+            if family.cause == GROUND:
+                continue
+            whole, share = self._estimate(rank, family, slot), self._gain[slot] / (self.best.size[slot] or np.inf)
+            for part in family.parts:
+                extremes = tuple(part.scaled(extreme.value) for extreme in whole.extremes)
+                found.append(
+                    (replace(whole, action=part.scaled(whole.action.value), extremes=extremes, group=slot), share)
+                )
+            found += [(whole, share)] * (not family.parts)
+        return [*found, *self._settlements()]
+
+    @property
+    def _plane_parts(self) -> list[tuple[Action, ...]]:
+        return [self.inquiry.design.lines.families[self.best.hypothesis[slot]].parts for slot in self.ground]
+
+    @property
+    def _plane(self) -> Floats:
+        """(supports, slots of the ground)."""
+        return np.array([[part.value for part in own] for own in self._plane_parts]).T
+
+    @property
+    def _datum(self) -> Floats:
+        """Where no sinking of them all could show, settlements are told from the highest support, and none rises."""
+        plane = self._plane
+        return plane[np.argmax(plane @ self.best.size[self.ground])] * np.ptp(plane, axis=0).all()
+
+    def _settlements(self) -> Iterator[tuple[Estimate, Floats]]:
+        """A plane's movement as a settlement of each support. Its extremes are planes too, and so strain no more."""
+        if not (slots := self.ground):
+            return
+        best, parts = self.best, self._plane_parts
+        weights = self._plane - self._datum
+        values, gain = weights @ best.size[slots], weights @ self._gain[slots]
+        shapes, sizes, _ = np.linalg.svd(gain, full_matrices=False)
+        steps = (
+            (shapes * sizes)[:, : len(slots)]
+            * 1.96
+            * np.sqrt(max(noise_factor(np.array(best.chi2), gain.shape[1]), 1.0))
+        )
+        for part, value, own, share in zip(parts[0], values.tolist(), steps, gain / np.abs(values).max(), strict=True):
+            extremes = tuple(replace(part, value=value + step) for step in [*own.tolist(), *(-own).tolist()])
+            if not (reach := float(np.linalg.norm(own))):
+                continue  # the support that the others are told from
+            yield (
+                Estimate(replace(part, value=value), (value - reach, value + reach), extremes=extremes, group=slots[0]),
+                share,
             )
-            for part in family.parts
-        ] or [whole]
 
     def _estimate(self, rank: int, family: Family, slot: int) -> Estimate:
         frame = self.inquiry.design.lines.frame
@@ -130,7 +192,10 @@ def gather(inquiry: Inquiry, weighed: list[Weighed]) -> list[Account]:
     accounts.sort(key=lambda account: -np.logaddexp.reduce([part.log_evidence for part in account.parts]))
     distinct: dict[tuple[object, ...], Account] = {}
     for account in accounts:
-        same = accounts[0] if account is not accounts[0] and _across_a_joint(accounts[0], account) else account
+        again = account is not accounts[0] and (
+            _across_a_joint(accounts[0], account) or _one_plane(accounts[0], account)
+        )
+        same = accounts[0] if again else account
         kept = distinct.get(label := _label(same), replace(account, probability=0.0))
         distinct[label] = replace(kept, probability=min(kept.probability + account.probability, 1.0))
     return sorted(distinct.values(), key=lambda account: -account.probability)
@@ -167,6 +232,21 @@ def _extremes(
         chosen.update(order[np.searchsorted(cumulative, np.array([0.025, 0.5, 0.975]) * cumulative[-1])].tolist())
     edges = {(round(size[i] + side * 1.96 * spread[i], 9), *shape[i]) for i in chosen for side in (-1, 1)}
     return [(family, value, np.array(form)) for value, *form in sorted(edges)]
+
+
+def _one_plane(leader: Account, rival: Account) -> bool:
+    """Whether one moves the foundations as a plane, and the other is a few settlements that lie in a plane."""
+    plane, single = (leader, rival) if leader.ground else (rival, leader)
+    if not plane.ground or single.ground or len(plane.ground) < len(plane.slots):
+        return False
+    every = plane_movements(plane.inquiry.design.lines.frame.model)
+    settled = {e.action.node: e for e in single.estimates if (e.action.kind, e.action.direction) == ("settlement", "z")}
+    if not 0 < len(settled) == len(single.estimates):
+        return False
+    values = np.array([settled[part.node].action.value if part.node in settled else 0.0 for part in every[0]])
+    basis = np.linalg.qr(np.array([[part.value for part in own] for own in every]).T)[0]
+    doubt = min(np.ptp(estimate.value_ci or 0.0) for estimate in settled.values()) / 2
+    return bool(np.abs(values - basis @ (basis.T @ values)).sum() <= doubt)
 
 
 def _across_a_joint(leader: Account, rival: Account) -> bool:

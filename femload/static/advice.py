@@ -27,19 +27,9 @@ _DRAWS, _BINS, _MOST_MEMBERS = 5, 40, 12
 def sensitivities(account: Account, bows: Floats) -> tuple[Sensitivity, ...]:
     """The share of each size that one standard deviation of each assumption is worth, largest first."""
     inquiry, best, design = account.inquiry, account.best, account.inquiry.design
-    slots = account.slots
-    if not slots:
+    if not account.slots:
         return ()
-    norms = np.linalg.norm(best.tangents, axis=1)
-    norms[norms == 0] = 1.0
-    # A shape number cannot move by more than its member's length, however little the readings hold it.
-    limit = np.where(np.arange(len(norms)) < len(best.size), 1e-12, 12 / norms**2)
-    unit = best.tangents / norms[:, None]
-    gain = (
-        np.linalg.solve(unit @ unit.T + np.diag(limit), unit)[slots]
-        / (norms * np.resize(best.size, len(norms)))[slots, None]
-    )
-    gain = best.metric.whiten(gain)
+    gain = best.metric.whiten(account.shares)
     sources = {"accuracy of the instruments": gain @ design.blunders * inquiry.sigmas / inquiry.scale}
     if bows.size:
         sources["camber and bow"] = gain @ design.blunders @ bows / inquiry.scale
@@ -55,10 +45,7 @@ def sensitivities(account: Account, bows: Floats) -> tuple[Sensitivity, ...]:
             variance = np.sum((shifts[:, own] * belief.spread[unknowns[own]]) ** 2, axis=1)
             variance -= np.sum((shifts[:, own] @ belief.learned[unknowns[own]]) ** 2, axis=1)
             sources[group] = np.sqrt(np.maximum(variance, 0))[:, None]
-    rows = [
-        Sensitivity(name, tuple(np.linalg.norm(shifts, axis=1).repeat(account.counts).tolist()))
-        for name, shifts in sources.items()
-    ]
+    rows = [Sensitivity(name, tuple(np.linalg.norm(shifts, axis=1).tolist())) for name, shifts in sources.items()]
     return tuple(sorted((row for row in rows if max(row.shifts) > 0), key=lambda row: -max(row.shifts)))
 
 
@@ -103,6 +90,8 @@ def next_reading(accounts: Sequence[Account], survey: Survey) -> NextReading | N
     mean, doubt = predicted.mean(axis=2), lines.frame.model.allowances.member_stiffness
     variance = sigma**2 + unexplained + np.sum(predicted[:, :2].var(axis=2) + (doubt * mean[:, :2]) ** 2 / 2, axis=1)
     separation = np.abs(mean[:, 0] - mean[:, 1]) / np.sqrt(variance)
+    # A strain gauge that is stuck on now has no zero from before the load.
+    separation *= [gauge.quantity != "strain" or "strain" in in_use for gauge in gauges]
     at_hand = separation * [DIMENSIONS[gauge.quantity] in in_use for gauge in gauges]
     best = int((at_hand if at_hand.max() >= _CLEAR else separation).argmax())
     known = (

@@ -14,7 +14,8 @@ from femload.fem.statics import Response
 from femload.model.actions import IMPOSED, Action
 from femload.model.parts import REACTIONS
 from femload.model.survey import DIMENSIONS
-from femload.static.fixity import list_fixities
+from femload.static.capacity import yield_loads
+from femload.static.fixity import BEARINGS, list_fixities
 from femload.static.lines import Lines
 
 STIFFNESS, MEMBERS = "overall stiffness", "stiffness of single members"
@@ -59,15 +60,20 @@ class Allowances:
         self._strain_points()
 
     def beliefs(self) -> tuple[Belief, ...]:
-        """The joints may be just as drawn, within their allowances, or far outside them. Stiffness is never sure."""
+        """The joints are as drawn, within their allowances, or far out. Stiffness and bearings are never sure."""
         fixities, members = self.fixities, np.ones(len(self.lines.frame.mesh.member_names))
+        gives = np.array(fixities.group) == BEARINGS
         return tuple(
             Belief(
                 name,
                 chance,
                 np.concatenate([[0.0], shift * fixities.mean, 0 * members]),
                 np.concatenate(
-                    [[self.uncertainty.stiffness], widen * fixities.spread, self.uncertainty.member_stiffness * members]
+                    [
+                        [self.uncertainty.stiffness],
+                        np.maximum(widen, gives) * fixities.spread,
+                        self.uncertainty.member_stiffness * members,
+                    ]
                 ),
                 np.zeros((len(self.groups), 0)),
             )
@@ -86,6 +92,12 @@ class Allowances:
         overall = np.where(self._is_reaction[:, None], unforced, unforced - readings)
         parts = readings, overall, self.fixities.acting(response), response.read(self._forces)
         return [self._slopes(*(part[:, i] + part[:, -1] for part in parts)) for i in range(len(cases))]
+
+    def utilisation(self, cases: Sequence[Sequence[Action]]) -> Floats:
+        """Roughly the largest share of first yield under each case's forces. Imposed movements break nothing."""
+        model = self.lines.frame.model
+        forces = [[a for a in model.expand(case) if a.kind not in (*IMPOSED, "lost-member")] for case in cases]
+        return np.max(np.abs(Response(self.lines.frame, forces).read(self._forces)) / self._at_yield[:, None], axis=0)
 
     def _slopes(self, readings: Floats, overall: Floats, acting: Floats, forces: Floats) -> Slopes:
         weight = np.bincount(self._member, np.abs(forces) * self._reach, len(self.groups) - 1 - len(acting))
@@ -112,7 +124,10 @@ class Allowances:
             np.arange(len(member)), member, at, np.eye(12)[part] * strain[:, None]
         )
         self._member, self._kinks = member, self.lines.influence.of(loading)
+        at_yield = yield_loads(frame)[member, np.sign(part)]
+        self._at_yield = np.where(at_yield > 0, at_yield, np.inf)
         self._forces = Probes.of_states(frame, member, at, np.eye(12)[6 + part])
-        sizes, sorts = np.abs(self._kinks), np.array([DIMENSIONS[g.quantity] for g in self.lines.influence.gauges])
-        alike = (sizes[:, sorts == sort].sum(axis=1) for sort in np.unique(sorts))
+        sorts = np.array([DIMENSIONS[gauge.quantity] for gauge in self.lines.influence.gauges])
+        of_sort = (sorts[:, None] == np.unique(sorts)).astype(float)
+        alike = np.vstack([np.abs(rows) @ of_sort for rows in np.array_split(self._kinks, len(member) // 500 + 1)]).T
         self._reach = sum(own / (own.max() + 1e-200) for own in alike)

@@ -1,16 +1,19 @@
 """Load cases that may hold lost members."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
+from femload.fem.arrays import Bools
 from femload.fem.frame import Frame
 from femload.fem.loads import Entries, Loading, load_cases
 from femload.fem.removal import removal_loads
 from femload.fem.statics import Response
 from femload.model.actions import Action
+from femload.phrases import listing
 
 
 class Cases:
@@ -24,17 +27,24 @@ class Cases:
         lost = [
             (i, self._position[str(a.member)]) for i, case in enumerate(cases) for a in case if a.kind == "lost-member"
         ]
-        if lost and self._removals.nnz:
+        if lost and self._removals[0].nnz:
             case, which = np.array(lost).T
-            loads = self._removals[which].tocoo()
+            loads = self._removals[0][which].tocoo()
             loading.at_nodes(case[loads.row], loads.col, loads.data)
         return loading
 
+    def on_unnoticed(self, evident: Iterable[str | None]) -> list[str]:
+        """A note of the members, if any, whose loss would neither be `evident` nor bring the frame down."""
+        shown = set(evident)
+        quiet = [name for name in compress(self._position, self._removals[1]) if name not in shown]
+        return [f"The loss of {listing(quiet)} would not show in these readings: inspect for that."] * bool(quiet)
+
     @cached_property
-    def _removals(self) -> csr_array:
+    def _removals(self) -> tuple[csr_array, Bools]:
         frame, shape = self.frame, (len(self._position), self.frame.size)
-        if not (known := frame.model.known_loads()):
-            return csr_array(shape)
-        loading, _ = removal_loads(Response(frame, [known]), [frame.mesh.member_index[name] for name in self._position])
+        if not self._position or not (known := frame.model.known_loads()):
+            return csr_array(shape), np.ones(shape[0], bool)
+        members = [frame.mesh.member_index[name] for name in self._position]
+        loading, survives = removal_loads(Response(frame, [known]), members)
         loads = Entries(*map(np.concatenate, zip(*loading.nodal, strict=True)))
-        return coo_array((loads.value, (loads.case, loads.freedom)), shape=shape).tocsr()
+        return coo_array((loads.value, (loads.case, loads.freedom)), shape=shape).tocsr(), survives

@@ -1,5 +1,7 @@
 """The default method on one survey, from the search to the verdict."""
 
+from collections import Counter
+
 import numpy as np
 from scipy.special import fdtrc
 
@@ -8,10 +10,13 @@ from femload.phrases import listing
 from femload.static import advice
 from femload.static.accounts import Account, gather
 from femload.static.allowances import FAR_OUT
-from femload.static.coverage import coverage
+from femload.static.coverage import coverage, evident_losses
 from femload.static.evidence import Inquiry
+from femload.static.exploration import Exploration
+from femload.static.families import GROUND, Family
 from femload.static.finding import Explanation, Finding, Verdict
 from femload.static.fitting import TRUST
+from femload.static.foundations import tilt_in_words
 from femload.static.investigator import Investigator
 
 SURE = 0.95
@@ -19,6 +24,9 @@ _FITS_ABOVE = 0.002  # the chance of a misfit this large, were the explanation t
 _LEAST_SPARE = 2  # readings beyond the unknowns, without which a fit proves nothing
 _TOO_FEW = "there are too few readings to show what the load is"
 _NOT_AS_MODELLED = "the readings show that the supports or joints are not as modelled"
+_MORE_ACTIONS = "the readings call for more actions at once than were searched"
+_PLAINLY = 2.0  # in log evidence
+_FAR_OUT_ABOVE = 0.9  # the probability at which the joints are said to be far from the model
 _LISTED = 8
 _READINGS_PER_BLUNDER = 7
 _MOST_BLUNDERS = 4
@@ -27,13 +35,16 @@ _MOST_BLUNDERS = 4
 def conclude(investigator: Investigator, survey: Survey) -> Finding:
     inquiry, positions = investigator.inquiry(survey), investigator.positions(survey)
     most_blunders = min(len(inquiry.data) // _READINGS_PER_BLUNDER, _MOST_BLUNDERS)
-    accounts = _accounts(inquiry, most_blunders)
+    search, accounts = _accounts(inquiry, most_blunders)
     if accounts[0].outliers and _verdict(accounts[0], survey) == "no-fit":
         # No reading can be called a blunder against an explanation that does not fit the rest.
-        accounts = _accounts(inquiry, 0)
+        search, accounts = _accounts(inquiry, 0)
     first = accounts[0]
     verdict = _verdict(first, survey)
-    unseen, could_hide = coverage(inquiry, first.outliers)
+    if (further := _further_action(search, first)) and verdict == "identified":
+        verdict = "ambiguous"
+    unseen, could_hide = coverage(inquiry, first.outliers, explained=bool(first.slots))
+    doubts = {_TOO_FEW: _too_few(first), _NOT_AS_MODELLED: _far_out(first), _MORE_ACTIONS: further}
     return Finding(
         investigator.model,
         survey,
@@ -43,14 +54,15 @@ def conclude(investigator: Investigator, survey: Survey) -> Finding:
         next_reading=advice.next_reading(accounts, survey) if verdict == "ambiguous" and accounts[1:] else None,
         whereabouts=advice.whereabouts(accounts),
         unseen=unseen,
-        could_hide=() if first.slots or verdict == "no-fit" else could_hide,
-        doubt=_TOO_FEW if _too_few(first) else _NOT_AS_MODELLED if _far_out(first) else "",
+        could_hide=() if verdict == "no-fit" else could_hide,
+        upward=_upward(first) and verdict != "no-fit",
+        doubt=next((doubt for doubt, holds in doubts.items() if holds), ""),
         with_outliers=_with_outliers(first, positions),
-        notes=(*investigator.frame.mesh.notes, *_notes(first, survey, verdict, unseen)),
+        notes=(*investigator.frame.mesh.notes, *_notes(first, survey, verdict, unseen, further)),
     )
 
 
-def _accounts(inquiry: Inquiry, most_blunders: int) -> list[Account]:
+def _accounts(inquiry: Inquiry, most_blunders: int) -> tuple[Exploration, list[Account]]:
     search = inquiry.explore(inquiry.design.lines.scope.max_actions, most_blunders)
     starts = [(h, search.found[h].size, search.found[h].shape) for h in inquiry.shortlist(search)]
     weighed = inquiry.weigh(starts, _LISTED)
@@ -59,7 +71,20 @@ def _accounts(inquiry: Inquiry, most_blunders: int) -> list[Account]:
         # What the other actions do through a lost member was worked out from their first, rough estimates.
         refined = {part.hypothesis: (part.hypothesis, part.size, part.shape) for part in reversed(weighed)}
         weighed = inquiry.weigh([refined.get(start[0], start) for start in starts], _LISTED)
-    return gather(inquiry, weighed)[:_LISTED]
+    return search, gather(inquiry, weighed)[:_LISTED]
+
+
+def _further_action(search: Exploration, first: Account) -> Family | None:
+    """An action past the number allowed that the readings plainly call for, if there is one."""
+    inquiry, best, design = first.inquiry, first.best, first.inquiry.design
+    if design.count(best.hypothesis)[0] < search.most_actions or not (more := search.beyond(best.hypothesis)):
+        return None
+    starts = [(h, search.found[h].size, search.found[h].shape) for h in more]
+    leader = max(inquiry.weigh(starts), key=lambda part: part.log_evidence)
+    if leader.log_evidence < best.log_evidence + _PLAINLY:
+        return None
+    (added, *_) = Counter(leader.hypothesis) - Counter(best.hypothesis)
+    return design.lines.families[added]
 
 
 def _clustered(account: Account, survey: Survey) -> bool:
@@ -80,7 +105,17 @@ def _too_few(account: Account) -> bool:
 
 
 def _far_out(account: Account) -> bool:
-    return account.best.belief is not None and account.best.belief.name == FAR_OUT
+    far = [part.belief is not None and part.belief.name == FAR_OUT for part in account.parts]
+    return bool(account.chances[far].sum() > _FAR_OUT_ABOVE)
+
+
+def _upward(account: Account) -> bool:
+    """Whether the action that moves the readings most is one that lifts the frame."""
+    best = account.best
+    main = max(account.slots, key=lambda slot: np.abs(best.size[slot] * best.tangents[slot]).sum(), default=None)
+    return main is not None and bool(
+        account.inquiry.design.downward[best.hypothesis[main]] > 0.5 and best.size[main] > 0
+    )
 
 
 def fits(chi2: float, spare: int) -> bool:
@@ -105,7 +140,9 @@ def _with_outliers(first: Account, positions: np.ndarray) -> Explanation | None:
     return gather(first.inquiry, weighed)[0].explanation(positions, weighed_against_rivals=False)
 
 
-def _notes(first: Account, survey: Survey, verdict: Verdict, unseen: tuple[str, ...]) -> list[str]:
+def _notes(
+    first: Account, survey: Survey, verdict: Verdict, unseen: tuple[str, ...], further: Family | None
+) -> list[str]:
     notes, spare, best = [], _spare(first), first.best
     if _too_few(first):
         notes.append(
@@ -122,11 +159,24 @@ def _notes(first: Account, survey: Survey, verdict: Verdict, unseen: tuple[str, 
         notes.append(
             "Several readings close together were left out. Read them again: a load there might look the same."
         )
-    lifted = [
-        first.inquiry.design.downward[best.hypothesis[slot]] > 0.5 and best.size[slot] > 0 for slot in first.slots
-    ]
-    if lifted and all(lifted) and verdict != "no-fit":
-        notes.append("The answer is upward. If that is unexpected, check the readings' sign: a sag is negative.")
+    if further:
+        what = (
+            "a tilt of the foundations"
+            if further.cause == GROUND
+            else f"{further.kind} at {further.place or 'all members'}"
+        )
+        allowed = first.inquiry.design.lines.scope.max_actions
+        notes.append(
+            f"One more action would fit much better, such as {what}. Search again with max_actions = {allowed + 1}."
+        )
+    if _upward(first) and verdict != "no-fit":
+        notes.append(
+            "The answer is upward: check the readings' sign, as a sag is negative. The checks take it both ways."
+        )
+    if verdict != "no-fit":
+        notes += _on_settlement(first)
+    if not first.slots:
+        notes += first.inquiry.design.lines.cases.on_unnoticed(evident_losses(first.inquiry))
     if _far_out(first):
         notes.append(
             "The readings fit only if supports or joints are much stiffer or looser than modelled. "
@@ -135,4 +185,18 @@ def _notes(first: Account, survey: Survey, verdict: Verdict, unseen: tuple[str, 
     if unseen:
         names = listing(unseen)
         notes.append(f"This survey cannot see {names}: a load there could reach yield without showing in the readings.")
+    return notes
+
+
+def _on_settlement(first: Account) -> list[str]:
+    design, notes = first.inquiry.design, []
+    lines = design.lines
+    if first.ground:
+        plane = {e.action.node: e.action.value for e in first.estimates if e.group == first.ground[0]}
+        notes.append(tilt_in_words(lines.frame.model, plane))
+    if any((e.action.kind, e.action.direction) == ("settlement", "z") for e in first.estimates):
+        sinking = np.array([i for i in lines.settlements if lines.families[i].direction == "z"])
+        each = design.columns(sinking, np.ones((len(sinking), 2)))
+        if np.linalg.norm(each.sum(axis=0)) < 1e-6 * np.abs(each).max():
+            notes.append("No height is tied to a benchmark, so only the differences between the supports are known.")
     return notes

@@ -9,6 +9,7 @@ from femload.model.actions import Action
 from femload.static import priors
 from femload.static.evidence import Inquiry
 from femload.static.families import Form
+from femload.static.lines import Lines
 
 _CLEAR = 4.0  # standard deviations at which a load stands out
 _MOST_HIDDEN = 6
@@ -21,30 +22,45 @@ class Coverage(NamedTuple):
     could_hide: tuple[Action, ...]
 
 
-def coverage(inquiry: Inquiry, outliers: tuple[int, ...]) -> Coverage:
-    """From each member's likeliest load, each node's and each pattern, taken as the only action."""
+def coverage(inquiry: Inquiry, outliers: tuple[int, ...], explained: bool) -> Coverage:
+    """From each member's likeliest load, each node's and each pattern.
+
+    Each is the only action or, where the readings are `explained`, a further weight that is too small to show.
+    """
     design, lines = inquiry.design, inquiry.design.lines
-    family = _typical_loads(inquiry)
+    family = _typical_loads(lines)
     effects = design.columns(family, np.tile([0.5, 1.0], (len(family), 1))) / inquiry.scale
-    left_out = np.linalg.qr(design.blunders[:, list(outliers)])[0]
-    effects -= effects @ left_out @ left_out.T
+    if outliers:
+        left_out = np.linalg.qr(design.blunders[:, list(outliers)])[0]
+        effects -= effects @ left_out @ left_out.T
     largest = design.largest[family]
     spread = 1 / np.hypot(np.linalg.norm(effects, axis=1), 1e-3 / largest)
-    size = effects @ inquiry.data * spread**2
+    size = effects @ inquiry.data * spread**2 * (not explained)
     side = np.where((design.downward[family] > 0.5) | (size < 0), -1.0, 1.0)
     bound = side * np.clip(side * size + 1.96 * spread, 0, largest)
-    blind = lines.member[family[(_CLEAR * spread > largest / priors.OVERLOAD) & (lines.member[family] >= 0)]]
+    unseen, weight = _CLEAR * spread > largest / priors.OVERLOAD, design.downward[family] > 0.5
+    blind = lines.member[family[unseen & (lines.member[family] >= 0)]]
+    # What is unseen is said to be so. A load across a column or a brace would be plain to the eye.
+    bound *= weight & ~unseen if explained else weight | ~unseen
+    most = _MOST_HIDDEN // (1 + explained)
     is_pattern = np.array([lines.families[i].kind == "pattern" for i in family], bool)
     worst = [
-        *np.flatnonzero(is_pattern)[:_MOST_HIDDEN],
-        *np.argsort(is_pattern - np.abs(bound) / largest)[:_MOST_HIDDEN],
+        *np.flatnonzero(is_pattern)[:most],
+        *np.argsort(is_pattern - np.abs(bound) / largest)[:most],
     ]
     hidden = (lines.families[family[i]].action(lines.frame, bound[i]) for i in dict.fromkeys(worst) if bound[i])
     return Coverage(tuple(lines.frame.mesh.member_names[member] for member in np.sort(blind)), tuple(hidden))
 
 
-def _typical_loads(inquiry: Inquiry) -> Ints:
-    lines = inquiry.design.lines
+def evident_losses(inquiry: Inquiry) -> list[str | None]:
+    """The members whose loss would show."""
+    design = inquiry.design
+    lost = np.flatnonzero(design.lost)
+    shows = design.grid.norms[design.grid.first[lost]] > (_CLEAR * inquiry.scale) ** 2
+    return [design.lines.families[i].place for i in lost[shows]]
+
+
+def _typical_loads(lines: Lines) -> Ints:
     across = np.flatnonzero(lines.pushes_across & (lines.form != Form.PATCH))
     across = across[
         np.argsort(

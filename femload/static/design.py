@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import gammaln
 
 from femload.fem.arrays import Floats, Ints
 from femload.static import priors
-from femload.static.families import Form, is_vertical
+from femload.static.families import ALONE, GROUND, Form, is_vertical
 from femload.static.lines import Lines
 
+Hypothesis = tuple[int, ...]  # families, in order
 NOTHING = -1  # the family in a hypothesis' unused slots
 _FINE_UP_TO = 150  # members. A larger frame is scanned finely only where it is read.
 _ROWS_AT_ONCE = 8000
@@ -41,12 +43,48 @@ class Design:
         self.form = np.concatenate([lines.form, np.full(extra, Form.FIXED)])
         self.largest = np.concatenate([[family.largest for family in families], np.full(extra, np.inf)])
         self.lost = np.array([family.kind == "lost-member" for family in families] + [False] * extra)
-        self.compound = np.array([bool(family.parts) for family in families] + [False] * extra)
+        self.cause = np.array([family.cause for family in families] + [ALONE] * extra)
+        self.compound = np.array([bool(family.parts) for family in families] + [False] * extra) & (self.cause == ALONE)
         sinks = [is_vertical(lines.frame.model, family) for family in families]
         self.downward = np.where(sinks + [False] * extra, priors.DOWNWARD, 0.5)
         self.log_odds = np.concatenate(
             [lines.log_odds, np.full(extra - 1, np.log(priors.BLUNDER / (extra - 1))), [0.0]]
         )
+
+    def log_prior(self, family: Ints) -> Floats:
+        """Of each row of families."""
+        cause, odds = self.cause[family], self.log_odds[family]
+        shared = (cause[:, :, None] == cause[:, None]) & (cause != ALONE)[:, None]
+        again = np.tril(shared, -1).any(axis=2)
+        odds = odds + again * (np.log(priors.SAME_CAUSE) - self._cause_odds[cause])
+        actions = ((family >= 0) & (family < self.actions) & ~again).sum(axis=1)
+        count = np.where(actions, np.log(priors.FIRST_ACTION) + (actions - 1) * np.log(priors.FURTHER_ACTION), 0.0)
+        return odds.sum(axis=1) + count + gammaln(actions + 1) + gammaln((family >= self.actions).sum(axis=1) + 1)
+
+    @cached_property
+    def _cause_odds(self) -> Floats:
+        """Those of each cause's likeliest family."""
+        odds = np.full(self.cause.max() + 2, self.log_odds.min())
+        np.maximum.at(odds, self.cause, self.log_odds)
+        return odds
+
+    def count(self, hypothesis: Hypothesis) -> tuple[int, int]:
+        """Its actions, a compound one counting as two and those of one cause as one; and its blunders."""
+        blunders, causes = sum(family >= self.actions for family in hypothesis), self.cause[list(hypothesis)].tolist()
+        alone = causes.count(ALONE) - blunders + int(self.compound[list(hypothesis)].sum())
+        return alone + len(set(causes) - {ALONE}), blunders
+
+    def parents(self, hypothesis: Hypothesis) -> dict[Hypothesis, list[int]]:
+        """The hypothesis without each family in turn, and the slots that are kept. A plane goes whole."""
+        ground, slots = [self.cause[family] == GROUND for family in hypothesis], range(len(hypothesis))
+        kept = ([j for j in slots if j != i and not (ground[i] and ground[j])] for i in slots)
+        return {tuple(hypothesis[j] for j in own): own for own in kept}
+
+    def families_of(self, cause: int) -> list[int]:
+        """Those of a cause that show in the readings. A datum can hide a sinking of all the supports."""
+        own = np.flatnonzero(self.cause == cause)
+        norms = self.grid.norms[self.grid.first[own]]
+        return own[norms > 1e-12 * norms.max(initial=0.0)].tolist()
 
     def columns(self, family: Ints, shape: Floats) -> Floats:
         """(..., errors): the effect of families at a size of one."""

@@ -11,14 +11,15 @@ from femload.fem.arrays import Floats, Ints
 from femload.fem.removal import removal_loads
 from femload.fem.statics import Response
 from femload.model.actions import Action
+from femload.static import priors
 from femload.static.allowances import AS_BUILT, Allowances, Belief, Slopes
-from femload.static.design import Design
-from femload.static.exploration import Breadth, Exploration, Hypothesis, pad, parents
+from femload.static.design import Design, Hypothesis
+from femload.static.exploration import Breadth, Exploration, pad
 from femload.static.fitting import Peak, Trial, climb, solve_sizes
 from femload.static.metric import Metric
 from femload.static.sampling import representative, sample
 
-_QUICK, _WIDE, _NARROW = Breadth(1, 6, 3, 0), Breadth(6, 30, 5, 16), Breadth(3, 24, 5, 8)
+_QUICK, _WIDE, _NARROW = Breadth(1, 6, 3, 0, 1), Breadth(6, 30, 5, 16, 3), Breadth(3, 24, 5, 8, 2)
 _WIDE_UP_TO = 20_000  # trial shapes
 _SHORTLIST, _SIMPLE_ONES = 24, 10
 _HOPELESS = 30.0  # log evidence below the best, before each hypothesis has its own model error
@@ -35,6 +36,7 @@ class _Row(NamedTuple):
     slopes: Slopes | None
     metric: Metric
     known_shift: Floats  # the part of the metric's shift that the known loads cause
+    log_standing: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -98,12 +100,12 @@ class Inquiry:
     def shortlist(self, search: Exploration) -> list[Hypothesis]:
         """The leaders, the best single actions whatever their rank, and what is left of a leader without its least."""
         scores = {h: (found.log_evidence, found.chi2) for h, found in search.found.items()}
-        ranked = [h for h in search.ranked() if not _ornamented(h, scores, self.design.actions)]
+        ranked = [h for h in search.ranked() if not _ornamented(h, scores, self.design)]
         floor = search.found[ranked[0]].log_evidence - _HOPELESS
         leaders = [h for h in ranked[:_SHORTLIST] if search.found[h].log_evidence > floor]
         blunders = {family for family in ranked[0] if family >= self.design.actions}
-        simple = [h for h in ranked if search.count(h)[0] == 1 and blunders >= set(h[1:])][:_SIMPLE_ONES]
-        lesser = [g for h in leaders[:3] for g in parents(h) if g in scores]
+        simple = [h for h in ranked if self.design.count(h)[0] == 1 and blunders >= set(h[1:])][:_SIMPLE_ONES]
+        lesser = [g for h in leaders[:3] for g in self.design.parents(h) if g in scores]
         return list(dict.fromkeys([*leaders, *simple, *lesser, ()]))
 
     def weigh(self, starts: Sequence[tuple[Hypothesis, Floats, Floats]], listed: int = 0) -> list[Weighed]:
@@ -112,7 +114,7 @@ class Inquiry:
         rows = self._under_each_belief(starts)
         trial, shape = self._trial(rows)
         peak = _in_order(trial, climb(trial, shape))
-        chosen = _worth_sampling(hypotheses, peak, listed, self.design.actions)
+        chosen = _worth_sampling(hypotheses, peak, listed, self.design)
         trial, peak = trial.only(chosen), peak.only(chosen)
         draws = sample(trial, peak)
         shapes, typical = representative(trial, peak, draws)
@@ -129,10 +131,12 @@ class Inquiry:
         if not self.allowances:
             plain = Metric.plain(len(self.data))
             return [_Row(*start, None, None, plain, plain.shift) for start in starts]
-        *each, known = self.slopes([*(self.actions(*start) for start in starts), []])
+        cases = [self.actions(*start) for start in starts]
+        *each, known = self.slopes([*cases, []])
+        standing = priors.log_standing(self.allowances.utilisation(cases)).tolist()
         return [
-            _Row(*start, belief, slopes, Metric.of(slopes, belief), belief.mean[known.unknowns] @ known.matrix)
-            for start, slopes in zip(starts, each, strict=True)
+            _Row(*start, belief, slopes, Metric.of(slopes, belief), belief.mean[known.unknowns] @ known.matrix, stands)
+            for start, slopes, stands in zip(starts, each, standing, strict=True)
             for belief in self.beliefs
         ]
 
@@ -150,7 +154,7 @@ class Inquiry:
         along = self.scale * effect / (np.sum(effect**2, axis=1, keepdims=True) + 1e-200)
         drift = np.stack([along, np.array([row.metric.shift - row.known_shift for row in rows])], axis=1)
         chances = np.log([row.belief.chance if row.belief else 1.0 for row in rows])
-        weight = chances + [row.metric.log_determinant for row in rows]
+        weight = chances + [row.metric.log_determinant + row.log_standing for row in rows]
         return Trial(
             self.design,
             family,
@@ -180,13 +184,13 @@ class Inquiry:
         return sizes, remainder
 
 
-def _worth_sampling(hypotheses: list[Hypothesis], peak: Peak, listed: int, actions: int) -> Ints:
+def _worth_sampling(hypotheses: list[Hypothesis], peak: Peak, listed: int, design: Design) -> Ints:
     """The rows that carry weight, and the best row of enough further hypotheses to list."""
     evidence = peak.log_evidence.reshape(len(hypotheses), -1)
     best = evidence.argmax(axis=1)
     chi2 = peak.chi2.reshape(evidence.shape)[np.arange(len(best)), best]
     scores = dict(zip(hypotheses, zip(logsumexp(evidence, axis=1), chi2, strict=True), strict=True))
-    needed = np.array([not _ornamented(hypothesis, scores, actions) for hypothesis in hypotheses])
+    needed = np.array([not _ornamented(hypothesis, scores, design) for hypothesis in hypotheses])
     evidence = np.where(needed[:, None], evidence, -np.inf)
     wanted = evidence > evidence.max() - _NEGLIGIBLE
     runners = np.argsort(-evidence.max(axis=1))[: min(listed, needed.sum())]
@@ -204,12 +208,12 @@ def _in_order(trial: Trial, peak: Peak) -> Peak:
     return climb(trial, np.take_along_axis(peak.shape, order[..., None], axis=1), steps=0)
 
 
-def _ornamented(hypothesis: Hypothesis, scores: dict[Hypothesis, tuple[float, float]], actions: int) -> bool:
+def _ornamented(hypothesis: Hypothesis, scores: dict[Hypothesis, tuple[float, float]], design: Design) -> bool:
     """Whether it is a likelier hypothesis with something insignificant added, and so no rival to it.
 
     A first action is never an ornament: a load that the readings barely show is a true rival to no load.
     """
     evidence, chi2 = scores[hypothesis]
-    loaded = any(family < actions for family in hypothesis)
-    lesser = (h for h in parents(hypothesis) if h in scores and loaded == any(family < actions for family in h))
+    loaded = min(hypothesis, default=design.actions) < design.actions
+    lesser = (h for h in design.parents(hypothesis) if h in scores and loaded == any(f < design.actions for f in h))
     return any(scores[h][0] > evidence and scores[h][1] - chi2 < _SIGNIFICANT for h in lesser)

@@ -1,6 +1,6 @@
 """Finding the hypotheses worth weighing: a beam search that adds, drops and swaps one action or blunder at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,15 +8,17 @@ import numpy as np
 
 from femload.fem.arrays import Floats, Ints
 from femload.static import priors
-from femload.static.design import NOTHING, Design
-from femload.static.families import Form
+from femload.static.design import NOTHING, Design, Hypothesis
+from femload.static.families import ALONE, GROUND, Form
 from femload.static.fitting import LOST_OPEN, Trial, climb, log_likelihood
 from femload.static.metric import Metric
 from femload.static.pairs import best_pairs
 
-Hypothesis = tuple[int, ...]  # families, in order
+Start = tuple[Hypothesis, Floats]  # with its shapes so far
 _WORTH_EXTENDING = 40.0  # how far below the best, in log evidence, a hypothesis is still built upon
 _POOL, _POOLED_BASES = 500, 4  # trial shapes tried in every pair, taken from the first scans
+_POOLED_SETTLEMENTS = 60
+_WORTH_ADDING = 4.0  # the fall in chi-squared for which a further component is tried
 
 
 class Breadth(NamedTuple):
@@ -24,6 +26,10 @@ class Breadth(NamedTuple):
     first: int  # families tried as the only action
     further: int  # and as one more
     pairs: int
+    causes: int  # tried with all their components
+
+
+_ONE_MORE = Breadth(1, 3, 3, 0, 1)
 
 
 class Found(NamedTuple):
@@ -32,11 +38,6 @@ class Found(NamedTuple):
     chi2: float
     tangents: Floats
     log_evidence: float
-
-
-def parents(hypothesis: Hypothesis) -> list[Hypothesis]:
-    """The hypothesis without each of its families in turn."""
-    return [hypothesis[:i] + hypothesis[i + 1 :] for i in range(len(hypothesis))]
 
 
 def pad(hypotheses: Sequence[Hypothesis], shapes: Iterable[Floats]) -> tuple[Ints, Floats]:
@@ -67,11 +68,6 @@ class Exploration:
     def ranked(self) -> list[Hypothesis]:
         return sorted(self.found, key=lambda hypothesis: -self.found[hypothesis].log_evidence)
 
-    def count(self, hypothesis: Hypothesis) -> tuple[int, int]:
-        """Its actions, a compound one counting as two, and its blunders."""
-        blunders = sum(family >= self.design.actions for family in hypothesis)
-        return len(hypothesis) - blunders + int(self.design.compound[list(hypothesis)].sum()), blunders
-
     def run(self, breadth: Breadth) -> None:
         self.refine([((), np.ones((0, 2)))])
         extended: set[Hypothesis] = set()
@@ -89,9 +85,9 @@ class Exploration:
             if not bases and round_ >= 2:
                 return
             extended.update(bases)
-            self.refine(self._extensions(bases, breadth))
+            self.refine(self._extensions(bases, breadth, self.most_actions))
 
-    def refine(self, starts: Sequence[tuple[Hypothesis, Floats]]) -> None:
+    def refine(self, starts: Sequence[Start]) -> None:
         if not starts:
             return
         hypotheses = [hypothesis for hypothesis, _ in starts]
@@ -106,52 +102,82 @@ class Exploration:
                 parts = peak.shape[row, order], peak.size[row, order], peak.chi2[row], peak.tangents[row]
                 self.found[hypothesis] = Found(*parts, peak.log_evidence[row])
 
-    def _parents(self, hypothesis: Hypothesis) -> list[tuple[Hypothesis, Floats]]:
-        shape = self.found[hypothesis].shape
-        return [(parent, np.delete(shape, i, axis=0)) for i, parent in enumerate(parents(hypothesis))]
+    def beyond(self, hypothesis: Hypothesis) -> list[Hypothesis]:
+        """Those with one more action than is allowed that seem to beat this one."""
+        starts = self._extensions([hypothesis], _ONE_MORE, self.most_actions + 1)
+        self.refine(starts)
+        more = (h for h, _ in starts if self.design.count(h)[0] > self.most_actions)
+        return [h for h in dict.fromkeys(more) if self.found[h].log_evidence > self.found[hypothesis].log_evidence]
 
-    def _extensions(self, bases: list[Hypothesis], breadth: Breadth) -> list[tuple[Hypothesis, Floats]]:
+    def _parents(self, hypothesis: Hypothesis) -> list[Start]:
+        return [
+            (parent, self.found[hypothesis].shape[kept]) for parent, kept in self.design.parents(hypothesis).items()
+        ]
+
+    def _extensions(self, bases: list[Hypothesis], breadth: Breadth, most_actions: int) -> list[Start]:
         """The best trial shapes to add to each base, while its own sizes and shapes may still move."""
         if not bases:
             return []
+        design, grid = self.design, self.design.grid
         spans = [self._span(base) for base in bases]
-        products = self.design.project(self.metric.whiten(np.hstack(spans).T).T) / self.scale
-        bounds = np.cumsum([0] + [span.shape[1] for span in spans])
+        products = design.project(self.metric.whiten(np.hstack(spans).T).T / self.scale)
+        bounds, ends = np.cumsum([0] + [span.shape[1] for span in spans]), np.append(grid.first[1:], len(grid.family))
         starts = []
         for base, span, first, last in zip(bases, spans, bounds, bounds[1:], strict=False):
-            actions, blunders = self.count(base)
-            score = self._scores(
-                products[:, first:last], float(span[:, 0] @ span[:, 0]), LOST_OPEN**2 if actions else 0.1
-            )
+            actions, blunders = design.count(base)
+            chi2, room = float(span[:, 0] @ span[:, 0]), actions < most_actions
+            score, gain = self._scores(products[:, first:last], chi2, LOST_OPEN**2 if actions else 0.1)
             if len(self._rankings) < _POOLED_BASES:
-                self._rankings.append(score[: -self.design.blunders.shape[1]])
-            best = np.maximum.reduceat(score, self.design.grid.first)
-            best[[family for family in base if self.design.form[family] in (Form.FIXED, Form.WHOLE)]] = -np.inf
-            best[self.design.compound[:-1] & (actions + 2 > self.most_actions) & (actions > 0)] = -np.inf
-            wanted = (breadth.further if actions else breadth.first) * (actions < self.most_actions)
-            chosen = [*_largest(best[: self.design.actions], wanted)]
-            chosen += [
-                *self.design.actions + _largest(best[self.design.actions :], 2 * (blunders < self.most_blunders))
-            ]
+                self._rankings.append(score[: -design.blunders.shape[1]])
+            best = np.maximum.reduceat(score, grid.first)
+            best[[family for family in base if design.form[family] in (Form.FIXED, Form.WHOLE)]] = -np.inf
+            best[design.compound[:-1] & (actions + 2 > most_actions) & (actions > 0)] = -np.inf
+            best[design.cause[:-1] == GROUND] = -np.inf
+            chosen = [*_largest(best[: design.actions], (breadth.further if actions else breadth.first) * room)]
+            chosen += [*design.actions + _largest(best[design.actions :], 2 * (blunders < self.most_blunders))]
             for family in chosen:
-                rows = slice(*np.append(self.design.grid.first, len(score))[family : family + 2])
-                shape = np.vstack([self.found[base].shape, self.design.grid.shape[rows][score[rows].argmax()]])
-                order = np.argsort([*base, family], kind="stable")
-                starts.append((tuple(sorted([*base, int(family)])), shape[order]))
+                rows = slice(grid.first[family], ends[family])
+                starts.append(self._adding(base, [int(family)], grid.shape[rows][score[rows].argmax()]))
+            for families in self._of_one_cause(base, gain[grid.first], breadth.causes * room):
+                starts.append(self._adding(base, families, np.tile([0.5, 1.0], (len(families), 1))))
         return starts
 
-    def _pairs(self, count: int) -> list[tuple[Hypothesis, Floats]]:
+    def _adding(self, base: Hypothesis, families: list[int], shape: Floats) -> Start:
+        order = np.argsort([*base, *families], kind="stable")
+        return tuple(sorted([*base, *families])), np.vstack([self.found[base].shape, shape])[order]
+
+    def _of_one_cause(self, base: Hypothesis, gain: Floats, count: int) -> Iterator[list[int]]:
+        """Further components of the base's own causes; then the `count` most promising other causes, whole."""
+        design, cause = self.design, self.design.cause[:-1]
+        own = set(cause[list(base)].tolist()) - {ALONE}
+        for one in sorted(own - {GROUND}):
+            yield from ([f] for f in design.families_of(one) if f not in base and gain[f] > _WORTH_ADDING)
+        if count:
+            # What a cause promises is what its best component alone would miss, as well as its whole.
+            total, largest = np.bincount(cause + 1, gain)[1:], np.zeros(cause.max() + 2)
+            np.maximum.at(largest, cause, gain)
+            total[total - largest[:-1] < _WORTH_ADDING] = -np.inf
+            tried = {GROUND, *_largest(total, count).tolist()} - own
+            yield from filter(None, map(design.families_of, sorted(tried)))
+
+    def _pairs(self, count: int) -> list[Start]:
         design, grid = self.design, self.design.grid
         tops = [_largest(score, _POOL) for score in self._rankings]
         order = np.argsort(
             np.concatenate([np.argsort(np.argsort(-s[top])) for s, top in zip(self._rankings, tops, strict=True)])
         )
-        pool = np.sort(list(dict.fromkeys(np.concatenate(tops)[order].tolist()))[:_POOL]).astype(np.intp)
-        pool = pool[~design.compound[grid.family[pool]]]
+        # Settlements come in pairs, and among hundreds of forces that look alike they would find no place in the pool.
+        sinking = grid.first[design.lines.settlements]
+        sinking = sinking[_largest(self._rankings[0][sinking], _POOLED_SETTLEMENTS)]
+        pool = np.sort(list(dict.fromkeys([*sinking, *np.concatenate(tops)[order].tolist()]))[:_POOL]).astype(np.intp)
+        pool = pool[~design.compound[grid.family[pool]] & (design.cause[grid.family[pool]] != GROUND)]
         if len(pool) < 2:
             return []
         family, effects = grid.family[pool], self.metric.whiten(grid.factors[pool] @ design.basis) / self.scale
-        pairs = pool[best_pairs(effects, self._target, design.largest[family], design.log_odds[family], family, count)]
+        known = effects, design.largest[family], design.log_odds[family], family
+        pairs = [*pool[best_pairs(self._target, *known, count)]]
+        if len(own := np.flatnonzero(np.isin(pool, sinking))) > 1:
+            pairs += [*pool[own][best_pairs(self._target, *(part[own] for part in known), 2)]]
         return [(tuple(grid.family[pair].tolist()), grid.shape[pair]) for pair in pairs]
 
     def _span(self, base: Hypothesis) -> Floats:
@@ -162,8 +188,8 @@ class Exploration:
         basis = shapes[:, sizes > 1e-7]
         return np.column_stack([self._target - basis @ (basis.T @ self._target), basis])
 
-    def _scores(self, products: Floats, chi2: float, lost_variance: float) -> Floats:
-        """Roughly the log evidence of each trial, up to a constant."""
+    def _scores(self, products: Floats, chi2: float, lost_variance: float) -> tuple[Floats, Floats]:
+        """Roughly the log evidence of each trial, up to a constant; and the fall in chi-squared that it gives."""
         design, family = self.design, self.design.grid.family
         norms = np.maximum(self._norms - np.einsum("ij,ij->i", products[:, 1:], products[:, 1:]), 1e-7 * self._norms)
         norms += 1e-30 * self._norms.max() + 1e-100
@@ -173,11 +199,11 @@ class Exploration:
         penalty = 2 * np.log1p(squared / design.largest[family] ** 2)
         penalty[lost] = np.minimum((size[lost] - 1) ** 2 / (lost_variance + 1 / norms[lost]), 1e3) / 2
         penalty += (size > 0) * (design.downward[family] > 0.5) * np.log(priors.DOWNWARD / (1 - priors.DOWNWARD))
-        return log_likelihood(left, len(self.data)) + design.log_odds[family] - penalty
+        return log_likelihood(left, len(self.data)) + design.log_odds[family] - penalty, chi2 - left
 
 
 def _largest(values: Floats, count: int) -> Ints:
-    if not count:
+    if not count or not len(values):
         return np.zeros(0, np.intp)
     top = np.argpartition(-values, min(count, len(values)) - 1)[:count]
     return top[np.isfinite(values[top])]

@@ -11,14 +11,17 @@ from scipy.sparse.csgraph import connected_components
 
 from femload.fem.arrays import Floats
 from femload.fem.frame import Frame
-from femload.model.actions import Action, Kind
+from femload.model.actions import Action, Kind, Pattern
 from femload.model.parts import AXES
 from femload.model.structure import Model
 from femload.static import priors
+from femload.static.capacity import yield_loads
+from femload.static.foundations import plane_movements
 from femload.static.scope import Scope, is_column_or_brace
 
 LENGTHWISE_ABOVE = 0.99  # the cosine between a direction and a member's axis
 _MOST_IN_A_LEVEL = 12  # beams. A larger floor's load is given as a pattern.
+ALONE, GROUND = -1, 0  # causes. The others are the forces at each node.
 Shape = Floats | tuple[float, float]
 
 
@@ -34,7 +37,7 @@ class Form(IntEnum):
 class Family(NamedTuple):
     """`member` is an index and `part` one of the six of a load vector, for the forms that lie on a member.
 
-    A family with `parts` is those actions at one common size.
+    A family with `parts` is those actions at one common size. Families that share a `cause` count as one action.
     """
 
     kind: Kind
@@ -47,9 +50,12 @@ class Family(NamedTuple):
     part: int = 0
     at_node: bool = False
     parts: tuple[Action, ...] = ()
+    cause: int = ALONE
 
     @property
     def sort(self) -> str:
+        if self.cause == GROUND:
+            return "plane"
         if self.parts:
             return "thirds" if self.kind == "force" else "level"
         return "patch" if self.form == Form.PATCH else self.kind
@@ -79,7 +85,7 @@ class Family(NamedTuple):
 
 
 def list_families(frame: Frame, scope: Scope) -> list[Family]:
-    capacity = np.array([priors.yield_loads(m, frame.model.length(name)) for name, m in frame.model.members.items()])
+    capacity = yield_loads(frame)
     capacity[:, 1:] *= priors.OVERLOAD
     every = (
         *_on_members(frame, scope, capacity),
@@ -124,15 +130,15 @@ def _on_members(frame: Frame, scope: Scope, capacity: Floats) -> Iterator[Family
     directions = mesh.axes[mesh.first_element[:-1], 0].tolist()
     for name in scope.members:
         index, member = mesh.member_index[name], frame.model.members[name]
-        axial, moment, across = capacity[index].tolist()
+        axial, moment, across, spread = capacity[index].tolist()
         lengthwise = [abs(part) > LENGTHWISE_ABOVE for part in directions[index]]
         for direction in scope.directions:
             part = AXES.index(direction)
-            odds, largest = (priors.LENGTHWISE, axial) if lengthwise[part] else (1.0, across)
+            odds, largest, total = (priors.LENGTHWISE, axial, axial) if lengthwise[part] else (1.0, across, spread)
             odds *= _odds(direction)
             yield Family("force", direction, name, Form.POINT, odds, largest, index, part)
             for form in (Form.WHOLE, Form.PATCH):
-                yield Family("uniform", direction, name, form, odds, largest * (2 - lengthwise[part]), index, part)
+                yield Family("uniform", direction, name, form, odds, total, index, part)
         twists_freely = not (member.start.springs[3] and member.end.springs[3])
         for axis in () if member.truss else scope.turns:
             part = AXES.index(axis)
@@ -146,13 +152,23 @@ def _on_members(frame: Frame, scope: Scope, capacity: Floats) -> Iterator[Family
 
 def _on_nodes(frame: Frame, scope: Scope, capacity: Floats) -> Iterator[Family]:
     mesh = frame.mesh
-    strongest = np.zeros((len(mesh.coordinates), 3))
-    np.maximum.at(strongest, mesh.nodes.ravel(), np.repeat(capacity[mesh.member], 2, axis=0))
+    strongest = np.zeros((len(mesh.coordinates), 2))
+    np.maximum.at(strongest, mesh.nodes.ravel(), np.repeat(capacity[mesh.member, :2], 2, axis=0))
     joints = {mesh.node_index[name]: name for name in reversed(scope.nodes)}
     for node, name in sorted(joints.items()):
-        axial, moment, _ = strongest[node].tolist()
+        axial, moment = strongest[node].tolist()
+        cause = node + 1 if scope.max_actions > 1 else ALONE
         for direction in scope.directions:
-            yield Family("force", direction, name, Form.FIXED, priors.AT_NODE * _odds(direction), axial, at_node=True)
+            yield Family(
+                "force",
+                direction,
+                name,
+                Form.FIXED,
+                priors.AT_NODE * _odds(direction),
+                axial,
+                at_node=True,
+                cause=cause,
+            )
         for axis in scope.turns:
             if moment and not frame.spinning[6 * node + 3 + AXES.index(axis)]:
                 yield Family("moment", axis, name, Form.FIXED, priors.AT_NODE, 2 * moment, at_node=True)
@@ -171,18 +187,33 @@ def _compounds(frame: Frame, scope: Scope, capacity: Floats) -> Iterator[Family]
     links = mesh.nodes[np.isin(mesh.member, beams)]
     graph = coo_array((np.ones(len(links)), links.T), shape=(len(mesh.coordinates),) * 2)
     level = connected_components(graph, directed=False)[1][mesh.nodes[mesh.first_element[beams], 0]]
-    named = [{load.member for load in pattern.loads} for pattern in model.patterns.values() if "pattern" in scope.kinds]
+    patterns = model.patterns.values() if "pattern" in scope.kinds else ()
     for own in (np.array(beams)[level == number] for number in np.unique(level)):
         names = [mesh.member_names[index] for index in own]
-        if 1 < len(own) <= _MOST_IN_A_LEVEL and set(names) not in named:
-            largest = float(np.max(2 * capacity[own, 2] / mesh.member_lengths[own]))
+        if 1 < len(own) <= _MOST_IN_A_LEVEL and not any(_covers(model, pattern, names) for pattern in patterns):
+            largest = float(np.max(capacity[own, 3] / mesh.member_lengths[own]))
             parts = tuple(Action("uniform", 1.0, "z", member=name) for name in names)
             yield Family("uniform", "z", names[0], Form.FIXED, 1.0, largest, parts=parts)
+    for number, parts in enumerate(plane_movements(model)):
+        direction = None if number else "z"  # a tilt has no likelier sign
+        yield Family("settlement", direction, str(number), Form.FIXED, 1.0, _sinking(frame), parts=parts, cause=GROUND)
+
+
+def _covers(model: Model, pattern: Pattern, beams: list[str]) -> bool:
+    """Whether a pattern is the model's own account of a load over just these beams, along them or at their nodes."""
+    members, nodes = {load.member for load in pattern.loads} - {None}, {load.node for load in pattern.loads} - {None}
+    joints = [set(model.members[name].nodes) for name in beams]
+    return members == set(beams) or (
+        not members and nodes <= set().union(*joints) and all(len(nodes & own) > 1 for own in joints)
+    )
+
+
+def _sinking(frame: Frame) -> float:
+    return priors.LARGEST_SETTLEMENT * float(np.ptp(frame.mesh.coordinates, axis=0).max())
 
 
 def _others(frame: Frame, scope: Scope) -> Iterator[Family]:
-    model = frame.model
-    sinking = priors.LARGEST_SETTLEMENT * float(np.ptp(frame.mesh.coordinates, axis=0).max())
+    model, sinking = frame.model, _sinking(frame)
     for name, support in model.supports.items():
         for direction in scope.directions:
             if support.resists(AXES.index(direction)):

@@ -20,6 +20,7 @@ class Estimate:
     """An action, with an interval on each number that was estimated.
 
     `extremes` are the same action at the ends of what the readings allow, with size and position traded off.
+    Estimates with the same `group` are one cause, such as the settlements of a tilt: their extremes go together.
     """
 
     action: Action
@@ -28,6 +29,7 @@ class Estimate:
     start_ci: Interval | None = None
     end_ci: Interval | None = None
     extremes: tuple[Action, ...] = ()
+    group: int | None = None
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,8 @@ class Whereabouts:
 class Finding:
     """The verdict, and the explanations in order of probability.
 
-    `unseen` names searched members on which a load could go unnoticed. Where no load is likeliest, `could_hide` are
-    the worst single loads that the readings do not rule out. `with_outliers` is the first explanation
+    `unseen` names searched members on which a load could go unnoticed. `could_hide` are the worst
+    further loads that the readings do not rule out. `with_outliers` is the first explanation
     fitted with its blunders left in. `notes` are plain sentences for the reader.
     """
 
@@ -101,6 +103,7 @@ class Finding:
     could_hide: tuple[Action, ...] = ()
     with_outliers: Explanation | None = None
     calibrated: bool = False
+    upward: bool = False  # its main action lifts the frame, as a wrong sign would: the checks take it both ways
     doubt: str = ""  # why the explanations may not bound the load, if so: no check can then pass
     notes: tuple[str, ...] = ()
 

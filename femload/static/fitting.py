@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import gammaln
 
 from femload.fem.arrays import Bools, Floats, Ints
 from femload.static import priors
@@ -129,14 +128,8 @@ def evaluate(trial: Trial, shape: Floats) -> Fit:
     log_size = np.where(is_normal, np.log(trial.size_prior()[1] + 1e-300)[:, None] / 2, log_size)
     log_shape = np.where(trial.free[:, None, :, 1], np.log(priors.patch_density(shape[..., 1])), 0.0)
     log_density = np.sum(log_size + log_shape + np.log(resolution), axis=-1) - np.linalg.slogdet(correlation)[1] / 2
-    log_density += log_likelihood(chi2, errors) + (_log_prior(design, family) + trial.log_weight)[:, None]
+    log_density += log_likelihood(chi2, errors) + (design.log_prior(family) + trial.log_weight)[:, None]
     return Fit(size, spread, chi2, log_density)
-
-
-def _log_prior(design: Design, family: Ints) -> Floats:
-    actions, blunders = ((family >= 0) & (family < design.actions)).sum(axis=1), (family >= design.actions).sum(axis=1)
-    count = np.where(actions, np.log(priors.FIRST_ACTION) + (actions - 1) * np.log(priors.FURTHER_ACTION), 0.0)
-    return design.log_odds[family].sum(axis=1) + count + gammaln(actions + 1) + gammaln(blunders + 1)
 
 
 class Peak(NamedTuple):

@@ -15,7 +15,9 @@ from femload.model.parts import IN_PLANE
 from femload.model.search import Uncertainty
 
 CLAMPS, PINS, SPRINGS = "fixity of clamped supports", "restraint at pins and releases", "stiffness of springs"
+BEARINGS = "give of the supports"
 _SPRING_SPREAD = 0.3
+_BEARING_SPREAD = 0.25  # of L/EA: 0.2 mm under 150 kN, at the end of a 6 m IPE 300
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def list_fixities(influence: Influence, allowances: Uncertainty) -> Fixities:
     spinning = abs(frame.spins).sum(axis=0) > 1e-9
     at_support = np.repeat(frame.supported_nodes, 6)
     rigidity = _rigidity(frame)
-    clamps = np.flatnonzero(frame.held & rotations & (rigidity > 0))
+    clamps = np.flatnonzero(frame.held & (rigidity > 0))
     pins = np.flatnonzero(at_support & rotations & in_play & ~spinning & ~frame.supported & (rigidity > 0))
     springs = np.flatnonzero(frame.ground_springs)
     element, slot, partner = _joints(frame, spinning)
@@ -94,22 +96,31 @@ def list_fixities(influence: Influence, allowances: Uncertainty) -> Fixities:
     released = 1 / (mesh.compliance[element, part] * mesh.member_lengths[mesh.member[element]] + 1e-300)
     joint = np.where(stated > 0, stated, released)
     scale = np.concatenate([1 / rigidity[clamps], rigidity[pins], frame.ground_springs[springs], joint])
-    group = np.array([*np.repeat([CLAMPS, PINS, SPRINGS], counts[:3]), *np.where(stated > 0, SPRINGS, PINS)], str)
+    group = np.concatenate(
+        [
+            np.where(rotations[clamps], CLAMPS, BEARINGS),
+            np.repeat([PINS, SPRINGS], counts[1:3]),
+            np.where(stated > 0, SPRINGS, PINS),
+        ]
+    )
     clamp, pin = allowances.clamp_flexibility, allowances.pin_restraint
     mean = np.select([group == CLAMPS, group == PINS], [clamp, pin / 2], 0.0)
-    spread = np.select([group == CLAMPS, group == PINS], [clamp, pin / np.sqrt(12)], _SPRING_SPREAD * (clamp + pin > 0))
+    others = np.where(group == BEARINGS, _BEARING_SPREAD, _SPRING_SPREAD) * (clamp + pin > 0)
+    spread = np.select([group == CLAMPS, group == PINS], [clamp, pin / np.sqrt(12)], others)
     return Fixities(group.tolist(), mean, spread, -scale[:, None] * influence.of(loading), probes, combine)
 
 
 def _rigidity(frame: Frame) -> Floats:
-    """For each rotation of each node, EI/L of the stiffest member that bends with it."""
+    """For each rotation of each node, EI/L of the stiffest member that bends with it; for each movement, EA/L."""
     mesh = frame.mesh
     bending = 1 / np.where(mesh.rigid[:, None], np.inf, mesh.compliance[:, 4:] * mesh.member_lengths[mesh.member, None])
+    axial = 1 / np.where(mesh.rigid, np.inf, mesh.compliance[:, 0] * mesh.member_lengths[mesh.member])
     by_node = np.zeros((len(mesh.coordinates), 6))
     for end in range(2):
         connected = bending * (mesh.springs[:, 6 * end + 4 : 6 * end + 6] > 0)
         about = np.einsum("ek,ekj->ej", connected, mesh.axes[:, 1:].round(9) ** 2)
         np.maximum.at(by_node[:, 3:], mesh.nodes[:, end], about)
+        np.maximum.at(by_node[:, :3], mesh.nodes[:, end], axial[:, None])
     return frame.to_global.T.power(2) @ by_node.ravel()
 
 

@@ -27,11 +27,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Options:
-    """How to identify.
-
-    `member` restricts the job to that member and the readings along it. A `calibration` narrows the allowances.
-    `threshold`, `function`, `confidence`, `components` and `training` are the threshold method's.
-    """
+    """The keywords of `identify`."""
 
     method: Literal["default", "threshold"] = "default"
     member: str | None = None
@@ -45,7 +41,13 @@ class Options:
 
 
 def identify(model: Model, survey: Survey, **options: Any) -> Finding:
-    """The verdict on one survey, with ranked explanations. The keywords are those of `Options`."""
+    """The verdict on one survey, with ranked explanations. Raises InputError if the survey cannot be used.
+
+    `max_actions` replaces the model's. `member` restricts the job to that member and the readings along it.
+    A `calibration`, from `calibrate`, narrows the allowances for stiffness and fixity.
+    `method="threshold"` is the weight-coefficient method. It takes a `threshold` (by default derived, at a
+    `confidence` of 0.95), a `function` (7, 8 or 9), the `components` to compare, and a `training` set.
+    """
     (outcome,) = identify_all(model, [survey], **options)
     if isinstance(outcome, InputError):
         raise outcome

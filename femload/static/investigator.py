@@ -7,7 +7,7 @@ import numpy as np
 
 from femload.errors import InputError
 from femload.fem.arrays import Floats, Ints
-from femload.fem.frame import Frame
+from femload.fem.frame import frame_of
 from femload.fem.influence import Influence
 from femload.fem.loads import Loading
 from femload.model.actions import Action
@@ -33,7 +33,7 @@ class Investigator:
         self, model: Model, gauges: Sequence[Gauge], free_ends: bool = False, beliefs: tuple[Belief, ...] = ()
     ) -> None:
         self.model, self.free_ends = model, free_ends
-        self.frame = Frame(model)
+        self.frame = frame_of(model)
         self.influence = Influence(self.frame, list(dict.fromkeys(gauges)))
         self.lines = Lines(self.influence, Scope.of(model))
         self.allowances = None if model.allowances == EXACT else Allowances(self.lines)

@@ -75,6 +75,12 @@ class Lines:
         return log_odds(self.families)
 
     @cached_property
+    def settlements(self) -> Ints:
+        """The families that move one support."""
+        fixed = self.families[: np.count_nonzero(self.form == Form.FIXED)]
+        return np.flatnonzero([family.kind == "settlement" and family.at_node for family in fixed])
+
+    @cached_property
     def pushes_across(self) -> Bools:
         """The families that are forces or uniform loads across a member."""
         mesh, part = self.frame.mesh, np.array([family.part for family in self.families])

@@ -8,7 +8,7 @@ from femload.static.fitting import log_likelihood
 _ALIKE = 1e-6  # of the squared sine between two effects
 
 
-def best_pairs(effects: Floats, target: Floats, largest: Floats, log_odds: Floats, family: Ints, count: int) -> Ints:
+def best_pairs(target: Floats, effects: Floats, largest: Floats, log_odds: Floats, family: Ints, count: int) -> Ints:
     """(count, 2): rows of `effects`, the likeliest pair of each of the likeliest pairs of families."""
     norms = np.linalg.norm(effects, axis=1) + 1e-150
     unit, limit = effects / norms[:, None], largest * norms

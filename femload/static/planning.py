@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -30,6 +30,7 @@ MAX_POINTS = 200
 DETECTED_AT = 5.0  # standard deviations: what identification needs to prefer a load to noise, with a margin
 _LOADS, _CANDIDATES = 300, 200
 _TYPICAL = 0.15  # of the largest likely size
+_UNBEARABLE = 10.0  # times the largest likely size: a load that shows only beyond this is never seen
 _ASIDE = 0.08  # of a member's length
 _DRAWS = 5  # as-built structures that stand for the model's error
 _PEAK = 100.0  # the largest reading of each trial load, in standard deviations, unless the frame could not take that
@@ -67,9 +68,15 @@ def plan(model: Model, points: int = 12, sigma: float = LEVEL_SIGMA, quantities:
     pairs = np.hstack([own_twins, rival_pairs(effects[:, :, :_LOADS], family, shape, rng)])
     chosen = pool[choose_places(effects, errors, pairs, points)]
     gauges = [Gauge(quantity, *places[i]) for i in sorted(chosen) for quantity in quantities]
-    detectable = _detectable(Influence(frame, gauges), cases, families, sigma)
-    note = f"A detectable load stands {DETECTED_AT:g} standard deviations out of the noise, read from fixed ground."
-    return Plan(model, tuple(gauges), (sigma,) * len(gauges), detectable, (*frame.mesh.notes, note))
+    influence = Influence(frame, gauges)
+    detectable = _detectable(influence, cases, families, sigma)
+    losses = influence.of(cases.loading([[Action("lost-member", member=name)] for name in scope.may_fail]))
+    unnoticed = cases.on_unnoticed(compress(scope.may_fail, np.linalg.norm(losses, axis=1) > DETECTED_AT * sigma))
+    note = (
+        f"A detectable load stands {DETECTED_AT:g} standard deviations out of the noise, read from fixed ground. "
+        "With a level or a total station, read a benchmark from each set-up too."
+    )
+    return Plan(model, tuple(gauges), (sigma,) * len(gauges), detectable, (*frame.mesh.notes, note, *unnoticed))
 
 
 def _effects(frame: Frame, scope: Scope, actions: list[list[Action]], gauges: list[Gauge]) -> Floats:
@@ -145,7 +152,7 @@ def _detectable(influence: Influence, cases: Cases, families: list[Family], sigm
     clarity = np.linalg.norm(influence.of(cases.loading([[action] for action in actions])), axis=1) / sigma
     worst: dict[tuple[object, ...], tuple[float, Action]] = {}
     for family, action, own in zip(fit, actions, clarity.tolist(), strict=True):
-        size = DETECTED_AT / own * action.value if own * family.largest > 1e-3 else np.inf
+        size = DETECTED_AT / own * action.value if own * family.largest * _UNBEARABLE > DETECTED_AT else np.inf
         key = action.kind, action.direction, action.name
         if key not in worst or size > abs(worst[key][0]):
             worst[key] = -size if is_vertical(frame.model, family) else size, action

@@ -1,11 +1,8 @@
-"""What is thought likely before any reading is seen. docs/identification.md gives the reasons."""
-
-import math
+"""What is thought likely before any reading is seen. docs/identification-method.md gives the reasons."""
 
 import numpy as np
 
 from femload.fem.arrays import Floats
-from femload.model.parts import Member
 
 # The odds of each sort of action, shared among its places. Only the sorts that are searched count.
 SORTS = {
@@ -16,6 +13,7 @@ SORTS = {
     "level": 0.25,  # one uniform load over a whole floor or roof
     "thirds": 0.08,  # equal forces at a beam's third points, as from secondary beams
     "settlement": 0.5,
+    "plane": 0.3,  # foundations that sink and tilt as one
     "lost-member": 0.2,
     "moment": 0.15,
     "support-rotation": 0.05,
@@ -26,7 +24,8 @@ LENGTHWISE = 0.03  # of a force along a member's own axis, or a torque about it,
 AT_NODE = 0.3  # of a node against the whole length of a member
 DOWNWARD = 0.9  # the chance that a vertical load or settlement is downward
 FURTHER_ACTION = 0.2  # the odds of each action after the first
-FIRST_ACTION = 1.0  # and of one action against none
+SAME_CAUSE = 0.5  # of a further component of one cause, such as of an oblique force at a node
+FIRST_ACTION = 1.0  # of one action against none
 BLUNDER = 0.1  # the odds that a survey holds a blunder
 
 # Sizes are uniform in their logarithm over this many e-folds, and fall away beyond what the structure could take.
@@ -38,7 +37,8 @@ LARGEST_ROTATION = 0.03
 LARGEST_WARMING = 40.0
 LARGEST_PRESSURE = 2e4
 LARGEST_FACTOR = 100.0
-_YIELD_STRAIN = 1.5e-3  # where no yield strength is given
+_COLLAPSE = 2.5  # times first yield, with the reserves of plastic sections, redundancy and stronger steel
+_MISJUDGED = 1e-3  # the chance that the frame is much stronger than its model
 
 SHORTEST_PATCH = 0.03  # of its member's length
 
@@ -48,14 +48,9 @@ def patch_density(length: Floats) -> Floats:
     return 12 * length**2
 
 
-def yield_loads(member: Member, length: float) -> tuple[float, float, float]:
-    """Roughly the axial force, the moment and the force across it that would yield a member."""
-    section, material = member.section, member.material
-    axial = section.A * (material.fy or _YIELD_STRAIN * material.E)
-    if member.truss:
-        return axial, 0.0, axial
-    moment = 0.8 * axial * math.sqrt(max(section.Iy or 0.0, section.Iz or 0.0) / section.A)
-    return axial, moment, min(axial, 8 * moment / length)
+def log_standing(utilisation: Floats) -> Floats:
+    """The log of the chance that a frame still stands under loads that would take it this far past first yield."""
+    return np.log(_MISJUDGED + 1 / (1 + np.minimum(utilisation / _COLLAPSE, 1e3) ** 6))
 
 
 def log_size_density(size: Floats, spread: Floats, resolution: Floats, largest: Floats, downward: Floats) -> Floats:

@@ -1,0 +1,110 @@
+"""Causes of several actions, and the doubts that keep a wrong answer from being a confident one."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from paper_beam import STATIONS, STEEL, W10X60, beam, sag, survey_of
+
+import femload
+from femload import Action, Gauge, Member, Model, Section
+from femload.model.parts import PINNED, ROLLER
+from femload.model.search import Search
+
+TOWER = replace(femload.new_model("tower"), search=Search(), patterns={})
+FEET = list(TOWER.supports)
+TOP = max(TOWER.nodes, key=lambda name: TOWER.nodes[name][::-1])
+TARGETS = [Gauge(q, name) for name in [*FEET, *list(TOWER.nodes)[5::4], TOP] for q in ("ux", "uy", "uz")]
+
+
+def tilted(slope_x, slope_y, sink):
+    return {name: sink + slope_x * TOWER.nodes[name][0] + slope_y * TOWER.nodes[name][1] for name in FEET}
+
+
+def settlements(values):
+    return [Action("settlement", value, "z", name) for name, value in values.items()]
+
+
+def test_a_rigid_tilt_about_a_skew_axis_strains_nothing():
+    truth = tilted(0.004, 0.002, -0.03)
+    finding = femload.identify(TOWER, femload.simulate_survey(TOWER, settlements(truth), TARGETS, 3e-3, seed=1))
+    assert finding.verdict == "identified"
+    assert {a.node: a.value for a in finding.best.actions} == pytest.approx(truth, abs=2e-3)
+    assert any("tilts 1 in 220" in note for note in finding.notes)
+    stress = [
+        max(c.utilisation for c in femload.assess(one).checks if c.kind == "stress")
+        for one in (TOWER, replace(finding, could_hide=()))
+    ]
+    assert stress[1] == pytest.approx(stress[0], rel=1e-3)
+
+
+def test_the_intervals_of_a_tilt_hold():
+    truth = tilted(-0.002, 0.003, -0.02)
+    surveys = [femload.simulate_survey(TOWER, settlements(truth), TARGETS, 3e-3, seed=seed) for seed in range(12)]
+    estimates = [e for finding in femload.identify_all(TOWER, surveys, workers=1) for e in finding.best.estimates]
+    assert np.mean([e.value_ci[0] < truth[e.action.node] < e.value_ci[1] for e in estimates]) >= 0.85
+    assert max(np.ptp(e.value_ci) for e in estimates) < 5e-3
+
+
+def test_one_foot_that_sinks_is_not_taken_for_a_harmless_tilt():
+    survey = femload.simulate_survey(TOWER, settlements({FEET[0]: -0.03}), TARGETS, 2e-3, seed=1)
+    finding = femload.identify(TOWER, survey)
+    assert (finding.verdict, [a.node for a in finding.best.actions]) == ("identified", FEET[:1])
+
+
+def test_with_no_benchmark_a_tilt_is_told_from_the_highest_foot():
+    truth = tilted(0.004, 0.002, -0.03)
+    survey = femload.simulate_survey(TOWER, settlements(truth), TARGETS, 1e-3, seed=1)
+    finding = femload.identify(TOWER, replace(survey, readings=tuple(replace(r, setup="S") for r in survey.readings)))
+    highest = max(truth.values())
+    relative = {name: value - highest for name, value in truth.items() if value < highest}
+    assert {a.node: a.value for a in finding.best.actions} == pytest.approx(relative, abs=1e-3)
+    assert any("benchmark" in note for note in finding.notes)
+    own = femload.Solution(TOWER, finding.best.actions).read(TARGETS)
+    np.testing.assert_allclose(finding.best.fitted - finding.best.allowance, own, atol=1e-9)
+
+
+def test_an_oblique_pull_is_one_cause():
+    pull = [Action("force", value, way, TOP) for way, value in zip("xyz", (8e3, 12e3, -15e3), strict=True)]
+    finding = femload.identify(TOWER, femload.simulate_survey(TOWER, pull, TARGETS, 1e-4, seed=1))
+    assert [(a.node, a.direction) for a in finding.best.actions] == [(TOP, way) for way in "xyz"]
+    assert [a.value for a in finding.best.actions] == pytest.approx([a.value for a in pull], rel=0.1)
+
+
+def test_a_plain_need_for_more_actions_is_never_identified():
+    model = replace(beam(), search=Search(("force",), directions=("z",), max_actions=1), exact_model=True)
+    loads = [Action("force", value, "z", member="B1", at=at) for value, at in ((-40e3, 2.0), (-4e3, 4.5))]
+    gauges = [Gauge("uz", None, "B1", at) for at in np.linspace(0.1, 5.9, 100)]
+    # An accuracy at which one force leaves a chi-squared of 90: it fits 100 readings, and two forces leave none.
+    misfit = femload.identify(model, femload.simulate_survey(model, loads, gauges, 1e-5, seed=None)).best.chi2
+    survey = femload.simulate_survey(model, loads, gauges, 1e-5 * (misfit / 90) ** 0.5, seed=None)
+    both, one = (femload.identify(model, survey, max_actions=allowed) for allowed in (2, 1))
+    assert (both.verdict, len(both.best.actions)) == ("identified", 2)
+    assert one.verdict == "ambiguous" and "max_actions = 2" in " ".join(one.notes)
+    assert femload.assess(one).status != "pass"
+
+
+def test_a_wrong_sign_cannot_turn_an_overload_into_a_pass():
+    member = replace(beam().members["B1"], section=femload.catalogue_section("W10x60"), material=replace(STEEL, fy=2e8))
+    model = replace(beam(), members={"B1": member}, loads=(Action("uniform", -3e4, "z", member="B1"),))
+    lifted, sagged = (femload.identify(model, survey_of(sign * sag(80e3, 3.0), sigma=1e-4)) for sign in (1, -1))
+    up, down = (next(c for c in femload.assess(one).checks if c.kind == "stress") for one in (lifted, sagged))
+    assert up.utilisation < 0.5 < 1 < down.utilisation
+    assert up.status == "inconclusive" and up.range[1] == pytest.approx(down.utilisation, rel=0.02)
+
+
+def test_bearings_that_give_a_little_are_no_second_cause():
+    give = 3e-5 * (1 - STATIONS / 6)
+    finding = femload.identify(beam(), survey_of(-sag(120e3, 2.0) - 2 * give, sigma=1e-5))
+    assert (finding.verdict, [a.kind for a in finding.best.actions]) == ("identified", ["force"])
+
+
+def test_a_chord_is_judged_between_its_panel_points():
+    nodes = {f"B{i}": (3.0 * i, 0, 0) for i in range(9)} | {f"T{i}": (3.0 * i + 1.5, 0, 2.0) for i in range(8)}
+    bar = Section("bar", 2e-3)
+    members = {"bottom": Member(tuple(f"B{i}" for i in range(9)), W10X60, STEEL)}
+    members["top"] = Member(tuple(f"T{i}" for i in range(8)), W10X60, STEEL)
+    members |= {f"D{i}{j}": Member((f"B{i + j}", f"T{i}"), bar, STEEL, truss=True) for i in range(8) for j in (0, 1)}
+    truss = Model(nodes, members, {"B0": PINNED, "B8": ROLLER}, plane=True)
+    survey = femload.simulate_survey(truss, [], [Gauge("uz", f"B{i}") for i in range(1, 8)], 3e-3, seed=0)
+    assert femload.identify(truss, survey).unseen == ()
