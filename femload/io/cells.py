@@ -9,6 +9,7 @@ from pathlib import Path
 
 from femload.errors import InputError
 
+HUGE = 1e30
 _GROUPING = "' ’\u00a0\u202f\u2009"
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(rf"[-+]?[1-9]\d{{0,2}}([.,{_GROUPING}])\d{{3}}(?:\1\d{{3}})*(?:(?!\1)[.,]\d+)?")
@@ -143,9 +144,9 @@ class Cell:
 
     def modest(self, number: float) -> float:
         """A number from this cell, whose powers and ratios will neither overflow nor vanish."""
-        if abs(number) > 1e30:
+        if abs(number) > HUGE:
             raise self.error(f"{number:g} is too large; correct it")
-        return number if abs(number) > 1e-30 else 0.0
+        return number if abs(number) > 1 / HUGE else 0.0
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from femload.errors import InputError
 from femload.io.cells import Cell, Origin, Row, looks_numeric, with_decimals
@@ -23,6 +23,7 @@ from femload.io.headers import Column, fold, split_header, unit_in
 
 __all__ = ["Cell", "Column", "Row", "Sheet", "Table", "put", "read_sheet", "read_sheets", "write_csv", "write_table"]
 
+T = TypeVar("T")
 MAX_TEXT_BYTES = 100_000_000
 MAX_TITLE_ROWS = 200
 MAX_COLUMNS = 16_384  # as in Excel
@@ -161,13 +162,18 @@ def _sheet(origin: Origin, rows: Iterable[tuple[int, Sequence[object]]]) -> Shee
     return Sheet(origin, with_decimals(filled))
 
 
+def storable(value: T) -> T:
+    """A text without the characters that no workbook can hold. Any other value is as it was."""
+    return cast(T, _CONTROLS.sub(" ", value)) if isinstance(value, str) else value
+
+
 def put(cell: Any, value: object) -> None:
     """Set an openpyxl cell. Text stays text, whatever it starts with."""
     if isinstance(value, float) and not math.isfinite(value):
         value = None if math.isnan(value) else "∞" if value > 0 else "−∞"
     if isinstance(value, datetime.datetime):
         value = value.replace(tzinfo=None)
-    cell.value = _CONTROLS.sub(" ", value) if isinstance(value, str) else value
+    cell.value = storable(value)
     if isinstance(value, str):
         cell.data_type = "s"
 
@@ -175,7 +181,7 @@ def put(cell: Any, value: object) -> None:
 def csv_line(values: Iterable[object]) -> str:
     """One line of a CSV file. An apostrophe keeps a spreadsheet from running a text; reading takes it off again."""
     line = io.StringIO()
-    texts = (_CONTROLS.sub(" ", value) if isinstance(value, str) else value for value in values)
+    texts = map(storable, values)
     csv.writer(line).writerow(f"'{text}" if isinstance(text, str) and text[:1] in _FORMULA else text for text in texts)
     return line.getvalue().removesuffix("\r\n") + "\n"
 

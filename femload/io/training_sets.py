@@ -1,24 +1,28 @@
 """Training sets as Excel workbooks: those that femload computes, and users' own curves in the same form."""
 
 import re
+from io import BytesIO
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from femload.errors import InputError, suggestion
+from femload.fem.arrays import Floats
+from femload.io.bulk import collector_paused
+from femload.io.cells import HUGE
 from femload.io.files import PathLike, protect_others, replacing
 from femload.io.headers import fold, split_header
-from femload.io.tables import Cell, Sheet, put, read_sheets
+from femload.io.tables import Cell, Row, Sheet, read_sheets, storable
 from femload.io.training_rows import entries, read_action, read_point, response_columns
-from femload.io.training_sheets import FORMAT, Rows, TrainingSheets
+from femload.io.training_sheets import FORMAT, TrainingSheets
 from femload.io.units import factor, split_quantity
 from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS
 from femload.static.training import TrainingSet
 from femload.static.training_responses import Reference
 
-MAX_WRITTEN = 2_000_000  # responses, each with its weight
+MAX_WRITTEN = 4_000_000  # cells of Curves; Weights has as many
 _ABOUT = ("format", "title", "source", "reference_stiffness", "reference_member", "note")
 _POINT = ("point", "node", "member", "at", "quantity", "y", "z")
 _ACTION = ("kind", "node", "member", "at", "from", "to", "direction", "name", "value", "unit")
@@ -37,43 +41,37 @@ def write_training_set(training: TrainingSet, path: PathLike) -> None:
 
     It replaces an earlier computed training set, but never measured curves or another workbook.
     """
-    from openpyxl import Workbook
+    from xlsxwriter import Workbook
+
+    from femload.io.workbook.long_tables import with_rows
 
     check_training_output(path)
     if training.model is None:
         raise InputError("this training set belongs to no model; write training.scaled_to(model)")
     actions, gauges = training.responses.shape
-    if actions * max(gauges, 10) > MAX_WRITTEN or gauges > 16_000:
+    if actions * (gauges + len(_ACTION)) > MAX_WRITTEN or gauges > 16_000:
         raise InputError(
             f"{path}: {actions:,} actions at {gauges:,} readings are past a workbook's limit of {MAX_WRITTEN:,} "
-            "responses; name fewer kinds, members or directions in [search]"
+            "cells of curves; name fewer kinds, members or directions in [search]"
         )
-    sheets, book = TrainingSheets(training, training.model), Workbook(write_only=True)
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        _fill(book.create_sheet("About"), sheets.about(), width=20)
-        _fill(book.create_sheet("Points"), sheets.places())
-        _fill(book.create_sheet("Curves"), sheets.curves())
-        _fill(book.create_sheet("Weights"), sheets.weights())
-        _fill(book.create_sheet("Matrices"), sheets.weight_matrices())
-        book.save(file)
+    sheets, content, bodies = TrainingSheets(training, training.model), BytesIO(), {}
+    pages = {"About": sheets.about(), "Points": sheets.places(), "Curves": sheets.curves()}
+    pages |= {"Weights": sheets.weights(), "Matrices": sheets.weight_matrices()}
+    with Workbook(content, {"in_memory": True}) as book, collector_paused():
+        bold, plain = book.add_format({"bold": True}), book.add_format({"valign": "top"})
+        for number, (name, (header, *rows)) in enumerate(pages.items(), 1):
+            page, width = book.add_worksheet(name), max(map(len, [header, *rows]))
+            page.freeze_panes(1, 0)
+            page.set_column(0, width - 1, 20 if name == "About" else 14, plain)
+            for column, text in zip_longest(range(width), header, fillvalue=""):
+                page.write_string(0, column, storable(text), bold)
+            columns = enumerate(zip_longest(*rows))
+            bodies[number] = {i: [*map(storable, cells)] if str in map(type, cells) else cells for i, cells in columns}
+    with replacing(path) as scratch:
+        scratch.write_bytes(with_rows(content, bodies, first_row=2))
 
 
-def _fill(page: Any, rows: Rows, width: int = 14) -> None:
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-
-    def text(value: object, font: Font | None = None) -> Any:
-        put(cell := WriteOnlyCell(page), value)
-        if font:
-            cell.font = font
-        return cell
-
-    page.freeze_panes, page.sheet_format.defaultColWidth = "A2", width
-    page.append([text(value, Font(bold=True)) for value in next(rows)])
-    for row in rows:
-        page.append([text(value) if isinstance(value, str) else value for value in row])
-
-
+@collector_paused()
 def read_training_set(path: PathLike, model: Model) -> TrainingSet:
     """The curves in a workbook, scaled to the model's stiffness by eq. 4."""
     if Path(path).suffix.lower() not in (".xlsx", ".xlsm"):
@@ -89,10 +87,17 @@ def read_training_set(path: PathLike, model: Model) -> TrainingSet:
     for i, entry in enumerate(entries(curves, _ACTION)):
         action, size = read_action(entry, model)
         actions.append(action)
-        responses[i] = np.array([(cell := entry.row[column]).modest(cell.number) for column in columns]) * scales / size
+        responses[i] = _numbers(entry.row, columns) * scales / size
     names, gauges = zip(*points, strict=True)
     training = TrainingSet(names, gauges, tuple(actions), responses, reference, computed, source=str(path))
     return training.scaled_to(model)
+
+
+def _numbers(row: Row, columns: list[int]) -> Floats:
+    contents = row.pick(columns)
+    if set(map(type, contents)) <= {int, float} and np.abs(numbers := np.array(contents, float)).max() <= HUGE:
+        return np.where(np.abs(numbers) > 1 / HUGE, numbers, 0.0)
+    return np.array([row[column].modest(row[column].number) for column in columns])
 
 
 def _sheet(path: PathLike, name: str) -> Sheet:
