@@ -61,7 +61,10 @@ class DynamicStress:
 
 
 def dynamic_stress(recovery: Recovery) -> DynamicStress | None:
-    """None where there is no model to put the forces on, or they are in no known unit."""
+    """The stress and member buckling checks under a recovery's forces, added to its model's known loads.
+
+    None where there is no model to put the forces on, or they are in no known unit.
+    """
     model = recovery.model
     if model is None or not recovery.newtons or not recovery.forces:
         return None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femload.cli.app import Json, ModelFile, app, show, table, tell
+from femload.cli.progress import working
 
 if TYPE_CHECKING:
     from femload.fem.modes import Modes
@@ -22,24 +23,34 @@ class Method(StrEnum):
 @app.command()
 def modes(
     model_file: ModelFile,
-    count: Annotated[int, typer.Option("--count", "-n", help="How many modes, from the lowest.")] = 6,
-    plot: Annotated[Path | None, typer.Option(help="Draw the mode shapes in a .png, .pdf or .svg file.")] = None,
+    count: Annotated[int, typer.Option("--count", "-n", metavar="N", help="How many modes, from the lowest.")] = 6,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the mode shapes in a .png, .pdf or .svg file.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Natural frequencies, damping, effective masses and mode shapes.
 
-    Example: femload modes portal.toml --count 8 --plot modes.png
+    \b
+    Example:
+      femload new portal -o portal.toml
+      femload modes portal.toml --count 8 --plot modes.png
     """
     import femload
-    from femload.io.files import protect_inputs
 
-    found = femload.modes(femload.read_model(model_file), count)
-    tell(*found.notes)
     if plot:
-        from femload.report.mode_plots import plot_modes
+        from femload.io.files import protect_inputs
+        from femload.report.drawing import protect_pictures
+        from femload.report.mode_plots import check_plot
 
+        check_plot(plot, count)
         protect_inputs([plot], [model_file])
-        plot_modes(found, plot)
+        protect_pictures(plot)
+    with working("Finding the modes"):
+        found = femload.modes(femload.read_model(model_file), count)
+        if plot:
+            femload.plot_modes(found, plot)
+    tell(*found.notes, *[f"Wrote {plot}"] * bool(plot))
     show(_modes_json(found) if as_json else _modes_table(found))
 
 
@@ -55,32 +66,31 @@ def simulate(
         typer.Option(case_sensitive=False, help="By default modal, or direct for a large frame with Rayleigh damping."),
     ] = None,
     duration: Annotated[
-        float | None, typer.Option(help="Seconds to simulate. The forces are zero after their last sample.")
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long to simulate. The forces are zero after their last sample."),
     ] = None,
 ) -> None:
     """What the model's [sensors] would record under given forces, by Newmark integration from rest.
 
-    Example: femload simulate beam.toml blow.csv -o response.csv --duration 2
-    """
-    from rich.console import Console
-    from rich.progress import Progress
+    The model needs [sensors] and [inputs]: docs/guides/machine.md has one to start from.
 
+    \b
+    Example:
+      femload simulate bay.toml blow.csv -o response.csv --duration 2
+    """
     import femload
     from femload.io.files import protect_inputs, protect_others
-    from femload.io.records.writing import holds_channels
+    from femload.io.records.writing import holds_simulation, writable_suffix
 
+    writable_suffix(output)
     protect_inputs([output], [model_file, forces_file])
-    model, forces = femload.read_model(model_file), femload.read_record(forces_file)
-    sensors = {name: sensor.dimension for name, sensor in model.dynamics.sensors.items()}
-    protect_others(output, "a simulated record of this model's sensors", lambda path: holds_channels(path, sensors))
-    tell(*forces.notes)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Simulating", total=1.0)
-        record = femload.simulate(
-            model, forces, method.value if method else None, duration, lambda done: bar.update(task, completed=done)
-        )
-    femload.write_record(record, output)
+    protect_others(output, "a record from femload simulate", holds_simulation)
+    with working("Simulating") as work:
+        model, forces = femload.read_model(model_file), femload.read_record(forces_file)
+        tell(*forces.notes)
+        record = femload.simulate(model, forces, method.value if method else None, duration, work)
+        work(1.0, "writing")
+        femload.write_record(record, output)
     tell(*record.notes, f"Wrote {output}")
     show(_peaks(record))
 

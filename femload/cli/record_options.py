@@ -1,6 +1,6 @@
 """What femload train and femload recover share: their options for records, and reading what those name."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +21,7 @@ Units = Annotated[
 Rate = Annotated[float | None, typer.Option(metavar="HZ", help="The sample rate of records with no time column.")]
 Sensitivities = Annotated[
     list[str] | None,
-    typer.Option("--sensitivity", metavar="CHANNEL=VALUE", help="For volts, such as 'a1=100 mV/g'. May be repeated."),
+    typer.Option("--sensitivity", metavar="[CHANNEL=]VALUE", help='For volts: "100 mV/g", or "a1=98 mV/g" for each.'),
 ]
 
 
@@ -35,10 +35,12 @@ def read_source(path: Path) -> "Model | Network":
     return network
 
 
-def _by_channel(option: str, entries: Iterable[str]) -> dict[str, str]:
+def _by_channel(option: str, entries: Sequence[str]) -> dict[str, str] | str:
+    if len(entries) == 1 and "=" not in entries[0]:
+        return entries[0]
     pairs = [entry.rpartition("=") for entry in entries]
     if not all(name and value for name, _, value in pairs):
-        raise InputError(f"give each {option} as CHANNEL=VALUE; only a single --unit may stand for all the channels")
+        raise InputError(f"give each {option} as CHANNEL=VALUE, or a single value for all the channels")
     return {name.strip(): value.strip() for name, _, value in pairs}
 
 
@@ -48,8 +50,7 @@ def record_reader(
     import femload
 
     model = source if source is None or isinstance(source, femload.Model) else source.model
-    units = unit[0] if unit and len(unit) == 1 and "=" not in unit[0] else _by_channel("--unit", unit or ())
-    gains = _by_channel("--sensitivity", sensitivity or ())
+    units, gains = _by_channel("--unit", unit or ()), _by_channel("--sensitivity", sensitivity or ())
     return lambda path, names: femload.read_record(
         path, model, channels=names, units=units, rate=rate, sensitivities=gains
     )

@@ -1,24 +1,33 @@
 """femload recover."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from femload.cli.app import Json, Reports, app, show, tell
+from femload.cli.progress import working
 from femload.cli.record_options import Rate, Sensitivities, Units, read_source, record_reader
-from femload.cli.recovery_text import json_line, recovery_progress, summary
+from femload.cli.recovery_text import json_line, summary
 from femload.errors import InputError
+
+if TYPE_CHECKING:
+    from femload.dynamic.result import Recovery
+
+_SHARED_BYTES = 200_000_000  # a longer record takes so much memory that such records are recovered one at a time
 
 
 @app.command()
 def recover(
-    source: Annotated[Path, typer.Argument(metavar="NET", help="A trained network, or a model to invert classically.")],
-    records: Annotated[list[Path], typer.Argument(metavar="RECORD...", help="CSV, Excel, .lvm, UFF or TDMS files.")],
+    source: Annotated[Path, typer.Argument(metavar="MODEL|NET", help="A model, or a network from femload train.")],
+    records: Annotated[list[Path], typer.Argument(metavar="RECORD", help="CSV, Excel, .lvm, UFF or TDMS files.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the force histories.")],
     reports: Reports = None,
     method: Annotated[
-        str, typer.Option(help="auto; network, its own answer; classical, no network; or linear, the inverse alone.")
+        str,
+        typer.Option(
+            metavar="NAME", help="auto; network, its own answer; classical, no network; or linear, no sines and pulses."
+        ),
     ] = "auto",
     true: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="The true forces, for PREM and SNR: one for each record.")
@@ -31,14 +40,20 @@ def recover(
 ) -> None:
     """Force histories from records of acceleration, with error bands, each checked by running it forward.
 
-    Example: femload recover beam.safetensors blow.csv -o forces --report blow.pdf
+    A model needs [sensors] and [inputs]: docs/guides/machine.md has one to start from.
+
+    \b
+    Examples:
+      femload recover examples/machine/model.toml examples/machine/simulated.csv -o forces --report fan.pdf
+      femload recover bay.toml run*.csv -o forces --sensitivity "100 mV/g"
     """
     import femload
-    from femload.dynamic.recovery import forces_of, sensors_of
-    from femload.io.files import protect_inputs, protect_others
+    from femload.io.files import expanded, protect_inputs, protect_others
     from femload.io.records.writing import holds_forces
+    from femload.parallel import in_order
 
-    inputs = [source, *records, *(true or ())]
+    records, true = expanded(records), expanded(true or ())
+    inputs = [source, *records, *true]
     targets = [output / (path.name if path.suffix.lower() == ".csv" else f"{path.stem}.csv") for path in records]
     if len({target.name.casefold() for target in targets}) < len(targets):
         raise InputError("two records have the same name, and so would their forces; rename one, or recover them apart")
@@ -51,19 +66,29 @@ def recover(
         from femload.report.writing import check_outputs
 
         check_outputs(reports, inputs)
-    estimator = read_source(source)
-    read, recoveries = record_reader(estimator, unit, rate, sensitivity), []
-    for i, (path, target) in enumerate(zip(records, targets, strict=True)):
-        record = read(path, list(sensors_of(estimator)))
-        known = read(true[i], list(forces_of(estimator)) or ["F"]) if true else None
+    with working("Recovering") as work:
+        from femload.dynamic.recovery import Recoverer, forces_of, sensors_of
+
+        estimator, recoveries = read_source(source), []
         chosen: Any = method.lower()
-        recovery = femload.recover(
-            estimator, record, method=chosen, true=known, locate=locate, progress=recovery_progress(path)
-        )
-        femload.write_record(recovery.as_record(), target)
-        tell(*(f"{recovery.name}: {note}" for note in recovery.notes), f"Wrote {target}")
-        show(json_line(recovery) if as_json else summary(recovery))
-        recoveries += [recovery] * bool(reports)
+        read, recoverer = record_reader(estimator, unit, rate, sensitivity), Recoverer(estimator, chosen, locate)
+
+        def one(i: int) -> tuple[list[str], str, list["Recovery"]]:
+            record = read(records[i], list(sensors_of(estimator)))
+            known = read(true[i], list(forces_of(estimator)) or ["F"]) if true else None
+            recovery = recoverer(record, known, lambda done: work((i + done) / len(records), records[i].name))
+            femload.write_record(recovery.as_record(), targets[i])
+            notes = [f"{recovery.name}: {note}" for note in recovery.notes]
+            return notes, json_line(recovery) if as_json else summary(recovery), [recovery] * bool(reports)
+
+        large = any(path.is_file() and path.stat().st_size > _SHARED_BYTES for path in records)
+        results = in_order(one, range(len(records)), 1 if large else None, [recoverer.model] * bool(recoverer.model))
+        for i, (notes, text, kept) in enumerate(results):
+            tell(*notes, f"Wrote {targets[i]}")
+            show(text)
+            recoveries += kept
+            work((i + 1) / len(records))
     if reports:
-        femload.write_report(recoveries, *reports, inputs=inputs)
+        with working("Writing the report"):
+            femload.write_report(recoveries, *reports, inputs=inputs)
         tell(*(f"Wrote {report}" for report in reports))

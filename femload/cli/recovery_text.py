@@ -1,37 +1,13 @@
 """What femload train and femload recover print."""
 
 import json
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from femload.cli.app import table, tell
+from femload.cli.app import table
 
 if TYPE_CHECKING:
     from femload.dynamic.network import Network
     from femload.dynamic.result import Recovery
-
-
-def _in_tenths() -> Callable[[float], bool]:
-    """Whether a share of the work has reached another tenth."""
-    last = 0
-
-    def reached(share: float) -> bool:
-        nonlocal last
-        before, last = last, int(10 * share)
-        return last > before
-
-    return reached
-
-
-def training_progress() -> Callable[[float, int, float], None]:
-    reached = _in_tenths()
-    return lambda share, steps, snr: tell(*[f"{share:4.0%}  step {steps:,}  validation {snr:.1f} dB"] * reached(share))
-
-
-def recovery_progress(path: Path) -> Callable[[float], None]:
-    reached = _in_tenths()
-    return lambda share: tell(*[f"{path.name}: {share:.0%}"] * (reached(share) and share < 1))
 
 
 def scores_table(network: "Network") -> str:
@@ -45,26 +21,37 @@ def scores_table(network: "Network") -> str:
     return table(["Score", ""], ([label, f"{scores[key]:.2f}"] for key, label in labels.items() if key in scores))
 
 
+def _number(value: float, digits: int = 4) -> str:
+    return f"{float(f'{value:.{digits}g}'):,.12g}"
+
+
+def _force_tables(recovery: "Recovery") -> list[str]:
+    """An impulse is given for blows, and amplitudes for sines."""
+    from femload.dynamic.figures import is_brief
+
+    unit, rows, sines = " [N]" * recovery.newtons, [], []
+    for force in recovery.forces:
+        row = {"Force": force.name, f"Peak{unit}": _number(force.peak), "± 95%": _number(force.peak_band, 2)}
+        row["At [s]"] = recovery.measured.clock(force.peak_time)
+        if is_brief(force.values):
+            row["Impulse" + " [N·s]" * recovery.newtons] = _number(force.impulse)
+            row["±"] = _number(force.impulse_band, 2)
+        elif not force.amplitudes:
+            row["Strongest at [Hz]"] = ", ".join(map(_number, force.frequencies))
+        if force.score:
+            row |= {"SNR [dB]": f"{force.score.snr_db:.2f}", "PREM [%]": f"{force.score.prem_percent:.2f}"}
+        rows.append(row)
+        for hz, size, band in zip(force.frequencies, force.amplitudes, force.amplitude_bands, strict=False):
+            sines.append([force.name, _number(hz), _number(size), _number(band, 2)])
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    tables = [table(header, ([row.get(key, "") for key in header] for row in rows))]
+    return tables + [table(["Force", "Frequency [Hz]", f"Amplitude{unit}", "± 95%"], sines)] * bool(sines)
+
+
 def summary(recovery: "Recovery") -> str:
-    unit, scored = " [N]" * recovery.newtons, any(force.score for force in recovery.forces)
-    header = ["Force", f"Peak{unit}", "± 95%", "At [s]", "Impulse" + " [N·s]" * recovery.newtons, "Frequencies [Hz]"]
-    rows = [
-        [
-            force.name,
-            f"{force.peak:.4g}",
-            f"{force.peak_band:.2g}",
-            recovery.measured.clock(force.peak_time),
-            f"{force.impulse:.4g}",
-            ", ".join(f"{hz:.4g}" for hz in force.frequencies),
-            *([f"{value:.2f}" for value in force.score] if force.score else ["", ""] * scored),
-        ]
-        for force in recovery.forces
-    ]
-    lines = [
-        f"{recovery.name}: {recovery.verdict}, misfit {recovery.misfit:.1%}",
-        f"Method: {recovery.method}. {recovery.reason}",
-        table(header + ["SNR [dB]", "PREM [%]"] * scored, rows),
-    ]
+    misfit = f"{recovery.misfit:.1%}" if recovery.misfit >= 0.0005 else "within the noise"
+    lines = [f"{recovery.name}: {recovery.verdict}, misfit {misfit}", f"Method: {recovery.method}. {recovery.reason}"]
+    lines += [*_force_tables(recovery), *filter(None, [recovery.validity])]
     if recovery.places:
         ranked = [
             [
@@ -82,7 +69,8 @@ def summary(recovery: "Recovery") -> str:
 def json_line(recovery: "Recovery") -> str:
     from dataclasses import asdict
 
-    figures = ("name", "peak", "peak_band", "peak_time", "impulse", "frequencies")
+    figures: tuple[str, ...] = ("name", "peak", "peak_band", "peak_time", "impulse", "impulse_band", "frequencies")
+    figures += ("amplitudes", "amplitude_bands")
     forces = [
         {key: getattr(force, key) for key in figures} | (force.score._asdict() if force.score else {})
         for force in recovery.forces
@@ -93,4 +81,5 @@ def json_line(recovery: "Recovery") -> str:
         for each in recovery.places
     ]
     about = {key: getattr(recovery, key) for key in ("verdict", "misfit", "method", "reason", "notes")}
+    about |= {"valid_hz": recovery.valid_hz} if recovery.valid_hz else {}
     return json.dumps({"record": recovery.name, **about, "forces": forces, **({"places": places} if places else {})})

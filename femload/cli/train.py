@@ -1,14 +1,19 @@
 """femload train."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from femload.cli.app import app, show, tell
-from femload.cli.record_options import Rate, Sensitivities, Units, read_source, record_reader
-from femload.cli.recovery_text import scores_table, training_progress
+from femload.cli.progress import working
+from femload.cli.record_options import Sensitivities, Units, read_source, record_reader
+from femload.cli.recovery_text import scores_table
 from femload.errors import InputError
+
+if TYPE_CHECKING:
+    from femload.dynamic.network import Network
 
 _NETWORK = ".safetensors"
 
@@ -28,10 +33,11 @@ class _Listing(typer.core.TyperCommand):
 def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="NET", help="The .safetensors file to write.")],
     source: Annotated[
-        Path | None, typer.Argument(metavar="[MODEL]", help="The model to simulate, or a network to fine-tune.")
+        Path | None, typer.Argument(metavar="MODEL", help="The model to simulate, or a network to fine-tune.")
     ] = None,
     family: Annotated[
-        list[str] | None, typer.Option(help="sine, impact or random. Repeat it to train on mixed loads too.")
+        list[str] | None,
+        typer.Option(metavar="KIND", help="sine, impact or random. Repeat it to train on mixed loads too."),
     ] = None,
     records: Annotated[
         list[Path] | None, typer.Option(metavar="RECORD...", help="Measured records that include the force.")
@@ -42,18 +48,27 @@ def train(
     sensor: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="With no model, a channel to read. By default all.")
     ] = None,
-    minutes: Annotated[float, typer.Option(help="How long to train.")] = 5.0,
-    steps: Annotated[int | None, typer.Option(help="Steps to take in place of --minutes, to repeat exactly.")] = None,
+    minutes: Annotated[float, typer.Option(metavar="M", help="How long to train.")] = 5.0,
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", help="Steps to take in place of --minutes, to repeat exactly.")
+    ] = None,
     architecture: Annotated[
-        str, typer.Option(help="hybrid, or one of the paper's on raw channels: blstm, lstm, rnn or mlp.")
+        str,
+        typer.Option(metavar="NAME", help="hybrid, or one of the paper's on raw channels: blstm, lstm, rnn or mlp."),
     ] = "hybrid",
-    width: Annotated[int | None, typer.Option(help="Neurons in a layer: 64 for a hybrid, else 128.")] = None,
-    learning_rate: Annotated[float, typer.Option(help="Adam's greatest.")] = 0.005,
-    frame: Annotated[int | None, typer.Option(help="Samples that the network reads in one step.")] = None,
-    device: Annotated[str, typer.Option(help="cpu, cuda or cuda:N. By default CUDA where present.")] = "auto",
-    seed: Annotated[int, typer.Option(help="Of the weights and the training data.")] = 0,
+    width: Annotated[
+        int | None, typer.Option(metavar="N", help="Neurons in a layer: 64 for a hybrid, else 128.")
+    ] = None,
+    learning_rate: Annotated[float, typer.Option(metavar="RATE", help="Adam's greatest.")] = 0.005,
+    frame: Annotated[int | None, typer.Option(metavar="N", help="Samples that the network reads in one step.")] = None,
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="cpu, cuda or cuda:N. By default CUDA where present.")
+    ] = "auto",
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the weights and the training data.")] = 0,
     unit: Units = None,
-    rate: Rate = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="HZ", help="The records' sample rate, where they or the model leave it out.")
+    ] = None,
     sensitivity: Sensitivities = None,
 ) -> None:
     """Train a network that recovers forces: on a model's simulated histories, on measured ones, or on both.
@@ -62,17 +77,18 @@ def train(
 
     \b
     Examples:
-      femload train beam.toml --family impact --minutes 5 -o beam.safetensors
+      femload train examples/machine/model.toml --family sine --minutes 1 -o fan.safetensors
       femload train --records run1.lvm run2.lvm --force Force -o rig.safetensors
     """
     import femload
-    from femload.io.files import protect_inputs, protect_others
+    from femload.dynamic.ranges import in_words
+    from femload.io.files import expanded, protect_inputs, protect_others
     from femload.io.networks import holds_network
 
-    unfinished = output.with_suffix(f".unfinished{_NETWORK}")
-    if output.suffix != _NETWORK or output.is_dir():
+    if output.suffix.lower() != _NETWORK or output.is_dir():
         raise InputError(f"{output}: a network is a {_NETWORK} file; end its name with that")
-    protect_inputs([output, unfinished], [*filter(None, [source]), *(records or ())])
+    unfinished, records = output.with_suffix(f".unfinished{_NETWORK}"), expanded(records or ())
+    protect_inputs([output, unfinished], [*filter(None, [source]), *records])
     protect_others(output, "a network from femload train", holds_network)
     start = read_source(source) if source else None
     simulated = isinstance(start, femload.Model)
@@ -82,8 +98,6 @@ def train(
             "a network in place of the model takes only --records and --force"
         )
     read = record_reader(start, unit, rate, sensitivity)
-    measured = [read(path, [*sensor, *(force or ())] if sensor else None) for path in records or ()]
-    tell(*dict.fromkeys(note for record in measured for note in record.notes))
     options: dict[str, Any] = {
         "minutes": minutes,
         "steps": steps,
@@ -93,22 +107,47 @@ def train(
         "frame": frame,
         "device": device.lower(),
         "seed": seed,
-        "progress": training_progress(),
-        "checkpoint": lambda network: femload.write_network(network, unfinished),
+        "checkpoint": _checkpoints(unfinished),
     }
     if unfinished.exists():
-        options["resume"] = femload.read_network(unfinished)
+        try:
+            options["resume"] = femload.read_network(unfinished)
+        except InputError:
+            raise InputError(f"{unfinished}: this unfinished training is damaged; delete it to start again") from None
         tell(f"Resuming from {unfinished}")
     try:
-        if isinstance(start, femload.Model):
-            families = [name.strip().lower() for names in family or () for name in names.split(",")]
-            network = femload.train(start, families, records=measured, force=force or (), **options)
-        else:
-            network = femload.train_on_records(measured, force or (), sensors=sensor or (), start=start, **options)
+        with working("Training") as work:
+            options["progress"] = lambda share, step, snr: work(share, f"step {step:,}, validation {snr:.1f} dB")
+            measured = [read(path, [*sensor, *(force or ())] if sensor else None) for path in records]
+            tell(*dict.fromkeys(note for record in measured for note in record.notes))
+            if isinstance(start, femload.Model):
+                families = [name.strip().lower() for names in family or () for name in names.split(",")]
+                network = femload.train(start, families, records=measured, force=force or (), rate=rate, **options)
+            else:
+                network = femload.train_on_records(measured, force or (), sensors=sensor or (), start=start, **options)
     except KeyboardInterrupt:
-        tell("Interrupted. Give the same command again to carry on.")
-        raise typer.Exit(130) from None
+        tell("Interrupted." + " Give the same command again to carry on." * unfinished.exists())
+        raise
     femload.write_network(network, output)
     unfinished.unlink(missing_ok=True)
-    tell(*network.history, f"Wrote {output}, which reads {', '.join(network.sensors)}")
+    tell(*network.history, f"It knows {in_words(network.ranges)}.")
+    tell(f"Wrote {output}, which reads {', '.join(network.sensors)} at {1 / network.dt:.6g} Hz")
     show(scores_table(network))
+
+
+def _checkpoints(path: Path) -> Callable[["Network"], None]:
+    """A checkpoint that cannot be written is no reason to lose the training."""
+    import femload
+
+    failed = False
+
+    def save(network: "Network") -> None:
+        nonlocal failed
+        try:
+            if not failed:
+                femload.write_network(network, path)
+        except InputError as error:
+            failed = True
+            tell(f"{error}. Training goes on, but cannot be resumed from here.")
+
+    return save

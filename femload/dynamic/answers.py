@@ -37,6 +37,7 @@ _UNLIKE = "The load is unlike those that the network was trained on, so the clas
 _FAILED = "Run forward, the network's answer did not reproduce the record, so the classical answer is given."
 _NO_BETTER = "On its validation data the network did no better than the classical inverse, whose answer is given."
 _PASSED = "The network's answer lies within its training ranges and, run forward, reproduces the record."
+_SETTLED = "This form of load leaves only noise, which the network's answer cannot better."
 _NOISE = "Noise explains the record."
 _ASKED = "This method was asked for."
 
@@ -136,6 +137,8 @@ class ModelAnswers:
             dt,
         )
         self.network = network if method in ("auto", "network") else None
+        if self.network:
+            require_torch()
         self.allowed = _FITS_EXACT if rivals[0].exact else _FITS_AS_BUILT
         self._validated = network is not None and "validation_misfit" in network.scores
         if network and self._validated:
@@ -200,22 +203,21 @@ class ModelAnswers:
         return Answer(estimate.forces, estimate.variance, estimate.residual, method, reason, self.allowed, estimate)
 
     def _with_network(self, network: Network, classical: Answer, estimate: Estimate, response: Floats) -> Answer:
+        if self.method == "auto" and not (network.measured or estimate.departs):
+            return self._settled(network, classical)
         own = self._network_answer(network, classical, estimate, response)
         if self.method == "network":
             return own
         if network.measured:
             objection = _objection(network, own, response, self.dt)
             return replace(classical, reason=objection) if objection else replace(own, reason=_PASSED)
-        if estimate.departs and "impact_s" in network.ranges:  # a network levels the baseline that hides pulses
+        if "impact_s" in network.ranges:  # a network levels the baseline that hides pulses
             estimate = prompted(estimate, own.forces)
             classical = self._classical(estimate)
-        settled = bool(estimate.parts) and not estimate.departs
-        if not within(network.ranges, classical.forces if settled else own.forces, self.dt):
+        if not estimate.departs:
+            return self._settled(network, classical)
+        if not within(network.ranges, own.forces, self.dt):
             return replace(classical, reason=_UNLIKE)
-        if settled:
-            apart = np.linalg.norm(own.forces - classical.forces) / np.linalg.norm(classical.forces)
-            reason = f"This form leaves only noise, which the network's answer, {apart:.1%} from it, cannot better."
-            return replace(classical, reason=reason)
         if not network.beats_classical:
             return replace(classical, reason=_NO_BETTER)
         corrected = corrected_estimate(estimate, own.forces)
@@ -225,6 +227,9 @@ class ModelAnswers:
             return replace(classical, reason="The classical answer explains the record better than the network's.")
         method = "network" + f", corrected by the {LINEAR} of its residual" * corrected.departs
         return replace(classical, forces=corrected.forces, residual=corrected.residual, method=method, reason=_PASSED)
+
+    def _settled(self, network: Network, classical: Answer) -> Answer:
+        return replace(classical, reason=_SETTLED if within(network.ranges, classical.forces, self.dt) else _UNLIKE)
 
     def _network_answer(self, network: Network, classical: Answer, estimate: Estimate, response: Floats) -> Answer:
         observer, resampler = estimate.posterior.observer, Resampler(self.dt, network.dt)

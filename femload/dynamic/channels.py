@@ -17,6 +17,7 @@ from femload.model.record import Record
 Kind = Literal["response", "force", "true force"]
 LEAST_SAMPLES = 64
 _WIDEST_RATIO = 100
+_SIZES = (1e-14, 1e14)
 
 
 def matched(record: Record, wanted: Mapping[str, str | None], kind: Kind = "response") -> Record:
@@ -53,6 +54,8 @@ def _sample_fault(values: Floats, dimension: str | None, record: Record, kind: K
 
     if not (finite := np.isfinite(values)).all():
         return f"has a gap at {when(finite.argmin())}; keep an unbroken stretch"
+    if values.any() and not _SIZES[0] < np.abs(values).max() < _SIZES[1]:
+        return f"reaches {np.abs(values).max():.3g} in SI units, which no sensor reads; check its unit and sensitivity"
     # A force, a strain or a displacement may truly level off, and a force may truly stop dead.
     searches = [first_clipped] * (kind != "true force")
     searches += [first_saturated] * (kind == "response" and dimension in ("acceleration", None))
@@ -62,7 +65,7 @@ def _sample_fault(values: Floats, dimension: str | None, record: Record, kind: K
                 f"is clipped, first at {when(first)}; record it again on a wider range, or keep a stretch that is not"
             )
     if kind == "response" and (first := first_dropout(values)) is not None:
-        return f"drops out at {when(first)}, where it freezes in mid-motion; keep an unbroken stretch"
+        return f"drops out at {when(first)}, where it freezes or falls to zero in mid-motion; keep an unbroken stretch"
     return None
 
 

@@ -26,7 +26,9 @@ _MOST_ROUNDS = 3
 _FEW_SINES = 3
 _STRAINED = 3.5  # standard deviations
 _SLIGHT = 0.01  # a departure with less than this share of the forces is not searched for more parts
-_MODEL_ERROR = 0.02  # a misfit that a good model may leave
+_LOW = 0.03  # nor one that never reaches this share of their peak: it is the model's error
+_MASKED = 0.1  # of the noise's power: a misfit as small as this goes unseen
+_MOST_RISK = 0.1  # beyond it, a place that fits no better has only wandered
 _STEADY_GAIN = 100.0  # in cost: a fresh spectrum gains about half as much by chance
 _STEADY_NOISE = 0.05
 
@@ -106,7 +108,7 @@ def placed(held: Estimate, structure: Adjustable) -> tuple[Estimate, float]:
     and the relative error in the forces' size that believing it risks.
 
     A place shows only faintly in a record, so an error in the model can pass for a shift. The forces are moved only
-    if that explains more than such an error could.
+    if that halves the misfit.
     """
     start = Tuned(held.posterior, np.r_[held.tuned.adjustments, np.zeros(len(structure.slides))])
     for index in range(len(structure.slides)):
@@ -115,11 +117,12 @@ def placed(held: Estimate, structure: Adjustable) -> tuple[Estimate, float]:
     rival = Estimate(structure, moved, lasting=held.lasting)
     response = to_histories(observer.spectra, held.posterior.samples)
     before, after = (misfit(own.residual, response) for own in (held, rival))
-    if not observer.sensors_to_spare or (before > _MODEL_ERROR and after < before / 2):
+    noise = np.mean(rival.residual.var(axis=1) / response.var(axis=1).clip(1e-300))
+    if not observer.sensors_to_spare or before**2 > 4 * (after**2 + _MASKED * noise):
         return _concluded(structure, moved), 0.0
     heard = np.einsum("kpp->pk", observer.gain).real
     sizes = [np.sqrt(np.sum(heard * np.abs(own.posterior.forces) ** 2)) for own in (held, rival)]
-    return held, float(abs(sizes[1] / sizes[0] - 1))
+    return held, min(float(abs(sizes[1] / sizes[0] - 1)), _MOST_RISK)
 
 
 def _concluded(structure: Adjustable, free: Tuned) -> Estimate:
@@ -162,7 +165,8 @@ def refined(estimate: Estimate) -> Estimate:
     """Add the sines and pulses that show in the estimate, for as long as the evidence grows."""
     for _ in range(_MOST_ROUNDS):
         rough = to_histories(estimate.posterior.departure, estimate.posterior.samples)
-        if not estimate.departs or np.linalg.norm(rough) < _SLIGHT * np.linalg.norm(estimate.forces):
+        slight = np.linalg.norm(rough) < _SLIGHT * np.linalg.norm(estimate.forces)
+        if not estimate.departs or slight or np.abs(rough).max() < _LOW * np.abs(estimate.forces).max():
             break
         if (best := _best_form(estimate, estimate.parts, rough)) is estimate:
             break

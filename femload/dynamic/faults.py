@@ -1,6 +1,7 @@
 """Where a channel's samples stop being measurements: clipping and dropouts."""
 
 import numpy as np
+from scipy.linalg import solve_toeplitz
 
 from femload.fem.arrays import Bools, Floats, Ints
 
@@ -9,6 +10,9 @@ _RIPPLES = (0.0005, 0.0015, 0.005, 0.01)  # of the channel's range
 _STEEP = 20  # ripples. Beside a smooth crest the fall is at most 9
 _BEFORE = 7  # steps
 _UNLIKELY = 12.0  # the logarithm of the odds against a chance run anywhere in the record
+_ORDER, _AROUND = 16, 24  # samples that predict the next, and that show how well they usually do
+_SURPRISE = 6.0  # times the usual error
+_JOLT = 0.01  # of the channel's range
 _STIRRED, _STIRRED_AT_END = 1e-4, 1e-2  # of the channel's range
 
 
@@ -34,7 +38,7 @@ def first_saturated(values: Floats) -> int | None:
         return None
     rounding = highest - values.max(where=values < highest, initial=values.min())
     for ripple in span * np.array(_RIPPLES):
-        starts, stops = _runs(values >= highest - ripple, _LEAST_FLAT)
+        starts, stops = runs(values >= highest - ripple, _LEAST_FLAT)
         reach = (stops - starts) // 2
         sides = np.take(values, [starts - reach, stops - 1 + reach], mode="clip")
         if (cornered := sides.max(axis=0) < highest - _STEEP * (ripple + rounding)).any():
@@ -43,11 +47,40 @@ def first_saturated(values: Floats) -> int | None:
 
 
 def first_dropout(values: Floats) -> int | None:
-    """A logger that loses samples writes zeros, or holds the last: the channel freezes while it is moving.
+    """A logger that loses samples writes zeros, or holds the last."""
+    return min((first for first in (_first_frozen(values), _first_skip(values)) if first is not None), default=None)
 
-    Rounding repeats a value too, but only where the steps before it are about as small as the rounding.
-    """
-    starts, stops = _runs(values[1:] == values[:-1], 2)
+
+def _first_skip(values: Floats) -> int | None:
+    """A zero or a repeated value, however brief, that the motion on neither side of it leads to."""
+    starts, stops = runs((values == 0) | np.r_[False, values[1:] == values[:-1]], 1)
+    inside = (starts >= _AROUND + _ORDER) & (stops <= len(values) - _AROUND - _ORDER)
+    if not inside.any():
+        return None
+    starts, stops, centred = starts[inside], stops[inside], (values - values.mean()) / np.ptp(values)
+    lags = np.array([centred[lag:] @ centred[: len(values) - lag] for lag in range(_ORDER + 1)])
+    lags[0] *= 1 + 1e-9
+    predictor = np.r_[1, -solve_toeplitz(lags[:-1], lags[1:])]
+    steps = np.abs(np.diff(centred))
+    least = max(_JOLT, _SURPRISE * steps.min(where=steps > 0, initial=1))  # rounding is no surprise
+
+    def surprising(history: Floats, places: Ints) -> Bools:
+        errors = np.convolve(history, predictor)[: len(history)]
+        large = np.abs(errors[places]) > least
+        usual = np.sqrt(np.mean(errors[places[large, None] - 1 - np.arange(_AROUND)] ** 2, axis=1))
+        large[large] = np.abs(errors[places[large]]) > _SURPRISE * usual
+        return large
+
+    # The start of a blow is a surprise too, but the quiet sample before it is not.
+    entered = surprising(centred, starts)
+    starts, stops = starts[entered], stops[entered]
+    skipped = surprising(centred[::-1], len(values) - stops) if len(starts) else entered[:0]
+    return int(starts[skipped.argmax()]) - 1 if skipped.any() else None
+
+
+def _first_frozen(values: Floats) -> int | None:
+    """Rounding repeats a value too, but only where the steps before it are about as small as the rounding."""
+    starts, stops = runs(values[1:] == values[:-1], 2)
     starts, stops = starts[starts >= _BEFORE], stops[starts >= _BEFORE]
     if not len(starts):
         return None
@@ -61,7 +94,7 @@ def first_dropout(values: Floats) -> int | None:
     return int(starts[frozen.argmax()]) if frozen.any() else None
 
 
-def _runs(flags: Bools, least: int) -> tuple[Ints, Ints]:
+def runs(flags: Bools, least: int) -> tuple[Ints, Ints]:
     """The starts and stops of the stretches of at least so many flags."""
     starts, stops = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).T
     kept = stops - starts >= least

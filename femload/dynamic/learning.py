@@ -111,7 +111,7 @@ class Learner:
 
     def summary(self, data: str) -> str:
         return (
-            f"{self.steps:,} steps on {self.steps * self.count:,} {data}, in {self.seconds / 60:.2g} minutes "
+            f"{self.steps:,} steps on {self.steps * self.count:,} {data}, in {self.seconds:,.0f} s "
             f"on {self.device.type.upper()}, with seed {self.options.seed}."
         )
 

@@ -32,8 +32,8 @@ MAX_FRAME = 256
 def require_torch() -> None:
     if find_spec("torch") is None:
         raise InputError(
-            "networks need PyTorch; install it with: pip install 'femload[lstm]'. "
-            "Without it, femload recover takes a model in place of a network"
+            "networks need PyTorch, which is femload's lstm extra; install it with: pip install torch. "
+            "Without it, femload recover takes a model, or a network with --method classical"
         )
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from femload.dynamic.adjustable import Adjustable, with_inputs
 from femload.dynamic.answers import Answer, LearnedAnswers, Method, ModelAnswers
-from femload.dynamic.assembly import Assembly, history, strongest
+from femload.dynamic.assembly import Assembly, strongest
 from femload.dynamic.blocks import Blocks
 from femload.dynamic.channels import LEAST_SAMPLES, Resampler, level_of, matched
+from femload.dynamic.figures import history
 from femload.dynamic.network import ARCHITECTURES, Network
 from femload.dynamic.places import rank_places
 from femload.dynamic.ranges import in_words
@@ -21,7 +22,7 @@ from femload.fem.arrays import Floats
 from femload.model.record import Record
 from femload.model.structure import Model
 
-__all__ = ["Recovery", "recover"]
+__all__ = ["Recoverer", "Recovery", "recover"]
 
 _BLOCK = (1 << 14, 1 << 16)  # samples: six periods of the first mode, within these
 _LEARNED_BLOCK = 1 << 19
@@ -46,44 +47,62 @@ def recover(
     network, or "linear" for no fit of sines and pulses either. `true` holds the true forces, to score against.
     `locate` ranks the places where one force may act, and recovers it at the first; a model with no [inputs] does so.
     """
-    network, model = (source, source.model) if isinstance(source, Network) else (None, source)
-    locate = locate or (network is None and model is not None and not model.dynamics.inputs)
-    _check_request(network, model, method, locate)
-    measured = matched(record, sensors_of(source))
-    resampler, step = _rates(source, measured.dt)
-    response, dt = resampler.there(measured.values.T), resampler.dt
-    if response.shape[1] < LEAST_SAMPLES:
-        raise InputError(f"{record.name}: the record is too short; record at least {LEAST_SAMPLES * dt:.3g} s")
-    places: tuple[Candidate, ...] = ()
-    if locate and model:
-        search = Blocks(response.shape[1], _SEARCH_BLOCK, 0.5)
-        places = rank_places(model, np.ascontiguousarray(response[:, search[strongest(search, response)]]), dt, step)
-        source = model = with_inputs(model, {next(iter(model.dynamics.inputs), "F"): places[0].place})
-        network = None
-    forces = forces_of(source)
-    answers, blocks, working = _estimator(source, measured, response, method, dt, step)
-    joined = Assembly(answers, blocks, response[working], len(forces), progress)
+    return Recoverer(source, method, locate)(record, true, progress)
 
-    samples = len(measured.values)
-    used = measured if isinstance(working, slice) else measured.select([measured.channels[i] for i in working])
-    values, variances = resampler.back(joined.forces, samples), resampler.back(joined.variance, samples)
-    known = _true_forces(true, forces, measured, bool(network and network.measured))
-    histories = [history(name, values[i], variances[i], used.start, used.dt, known[i]) for i, name in enumerate(forces)]
-    commonest = joined.methods.most_common(1)[0][0]
-    return Recovery(
-        measured=used,
-        resimulated=replace(used, values=resampler.back(joined.resimulated, samples).T, notes=()),
-        forces=tuple(histories),
-        verdict=joined.verdict,
-        misfit=float(np.sqrt(joined.shares.mean())),
-        method=commonest,
-        reason=joined.reasons[commonest],
-        model=model,
-        places=places,
-        provenance=_provenance(network),
-        notes=(*measured.notes, *_notes(joined, measured, used, dt)),
-        newtons=all(forces.values()),
-    )
+
+class Recoverer:
+    """`recover` for many records. The structure's modes are found once for each sample rate."""
+
+    def __init__(self, source: Network | Model, method: Method = "auto", locate: bool = False) -> None:
+        self.source, self.method = source, method
+        self.network, self.model = (source, source.model) if isinstance(source, Network) else (None, source)
+        self.locate = locate or (not isinstance(source, Network) and not source.dynamics.inputs)
+        _check_request(self.network, self.model, method, self.locate)
+        self._structures: dict[float, list[Adjustable]] = {}
+
+    def __call__(
+        self, record: Record, true: Record | None = None, progress: Callable[[float], None] | None = None
+    ) -> Recovery:
+        source, network, model = self.source, self.network, self.model
+        measured = matched(record, sensors_of(source))
+        resampler, step = _rates(source, measured.dt)
+        response, dt = resampler.there(measured.values.T), resampler.dt
+        if response.shape[1] < LEAST_SAMPLES:
+            raise InputError(f"{record.name}: the record is too short; record at least {LEAST_SAMPLES * dt:.3g} s")
+        places: tuple[Candidate, ...] = ()
+        if self.locate and model:
+            search = Blocks(response.shape[1], _SEARCH_BLOCK, 0.5)
+            places = rank_places(model, np.array(response[:, search[strongest(search, response)]], order="C"), dt, step)
+            source = model = with_inputs(model, {next(iter(model.dynamics.inputs), "F"): places[0].place})
+            network = None
+        if places or dt not in self._structures:
+            self._structures[dt] = _structures(source, dt, step)
+        forces = forces_of(source)
+        known = _true_forces(true, forces, measured, bool(network and network.measured))
+        answers, blocks, working = _estimator(source, self._structures[dt], measured, response, self.method, dt, step)
+        joined = Assembly(answers, blocks, response[working], list(forces), progress)
+
+        samples = len(measured.values)
+        used = measured if isinstance(working, slice) else measured.select([measured.channels[i] for i in working])
+        values, variances = resampler.back(joined.forces, samples), resampler.back(joined.variance, samples)
+        commonest = joined.methods.most_common(1)[0][0]
+        return Recovery(
+            measured=used,
+            resimulated=replace(used, values=resampler.back(joined.resimulated, samples).T, notes=()),
+            forces=tuple(
+                history(name, values[i], variances[i], used.start, used.dt, known[i]) for i, name in enumerate(forces)
+            ),
+            verdict=joined.verdict,
+            misfit=float(np.sqrt(joined.shares.mean())),
+            method=commonest,
+            reason=joined.reasons[commonest],
+            model=model,
+            places=places,
+            provenance=_provenance(network),
+            notes=(*measured.notes, *_notes(joined, measured, used, dt)),
+            newtons=all(forces.values()),
+            valid_hz=joined.heard or (network.ranges.get("measured_hz") if network else None),
+        )
 
 
 def sensors_of(source: Network | Model) -> Mapping[str, str | None]:
@@ -124,11 +143,16 @@ def _rates(source: Network | Model, dt: float) -> tuple[Resampler, float]:
 
 
 def _estimator(
-    source: Network | Model, measured: Record, response: Floats, method: Method, dt: float, step: float
+    source: Network | Model,
+    rivals: list[Adjustable],
+    measured: Record,
+    response: Floats,
+    method: Method,
+    dt: float,
+    step: float,
 ) -> tuple[Callable[[Floats], Answer], Blocks, slice | list[int]]:
     """What answers for a block, the blocks, and the channels that it reads."""
     network = source if isinstance(source, Network) else None
-    rivals = _structures(source, dt, step)
     structure = rivals[0] if rivals else None
     heard = audible(structure.drawn).any(axis=1) if structure else np.ones(len(response), bool)
     for i in np.flatnonzero(heard):

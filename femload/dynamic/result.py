@@ -28,6 +28,8 @@ class ForceHistory:
     """One force, with a value for each sample of the record. It lies within `values` ± `band` 95% of the time.
 
     `peak` is the value of greatest size, with its sign. `frequencies` holds the dominant ones in Hz, strongest first.
+    If the force is little more than sines, `amplitudes` has one for each frequency. The `impulse` of blows is over
+    their own durations, and of any other force over the whole record. Each figure's band is its 95% half-width.
     `true` and `score` are there when the true force was supplied.
     """
 
@@ -41,6 +43,9 @@ class ForceHistory:
     frequencies: tuple[float, ...]
     true: Floats | None = None
     score: Score | None = None
+    impulse_band: float = 0.0
+    amplitudes: tuple[float, ...] = ()
+    amplitude_bands: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,7 @@ class Recovery:
     as a share of the response. With the verdict "no-fit" the forces must not be relied on.
     `method` names the estimator that gave the answer and `reason` says why it did. `provenance` is labelled text about
     the network or model. `places` is ranked, and empty unless the force's position was sought.
+    `valid_hz` is the range of frequencies in which the record shows the forces, and in which their bands hold.
     `newtons` is False for a network trained on a force with no stated unit: the forces are then in that column's unit.
     """
 
@@ -76,6 +82,7 @@ class Recovery:
     provenance: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     newtons: bool = True
+    valid_hz: tuple[float, float] | None = None
 
     @property
     def name(self) -> str:
@@ -84,6 +91,15 @@ class Recovery:
     @property
     def time(self) -> Floats:
         return self.measured.time
+
+    @property
+    def validity(self) -> str:
+        """`valid_hz` in words."""
+        if self.valid_hz is None or self.verdict != "recovered":
+            return ""
+        least, most = (f"{float(f'{hz:.2g}'):,g}" for hz in self.valid_hz)
+        unseen = "A faster force" if least == "0" else "A slower force, such as a weight or a ramp, or a faster one"
+        return f"The result holds from {least} to {most} Hz. {unseen} would go unseen, and is not in the band."
 
     def as_record(self) -> Record:
         """The forces, then the half-width of each one's 95% band."""

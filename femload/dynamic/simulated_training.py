@@ -14,7 +14,8 @@ from femload.dynamic.learning import Learner, choose_device, job_of, resumed, se
 from femload.dynamic.network import Design, Hooks, Network, Options
 from femload.dynamic.ranges import training_ranges
 from femload.dynamic.soundness import audible, require_separable
-from femload.fem.systems import STEPS_A_CYCLE, build_system
+from femload.errors import InputError
+from femload.fem.systems import STEPS_A_CYCLE
 from femload.model.structure import Model
 
 _WINDOW = (512, 8192)  # samples
@@ -22,10 +23,11 @@ _FRAMES = 128  # in a window
 _HELD_OUT = 128  # histories, for validation and again for the test
 
 
-def untrained(model: Model, families: Sequence[str], options: Options) -> Network:
+def untrained(model: Model, families: Sequence[str], options: Options, step: float | None = None) -> Network:
     """A network's design and forward model. It reads only the sensors that respond to the forces."""
     dynamics = model.dynamics
-    dt = dynamics.dt or 1 / (STEPS_A_CYCLE * build_system(model).highest_hz)
+    if not (dt := dynamics.dt or step or (dynamics.max_hz and 1 / (STEPS_A_CYCLE * dynamics.max_hz))):
+        raise InputError("give the sample rate of the records that this network will read, such as --rate 1000")
     structure = Adjustable.of(model, dt)
     require_separable(structure.drawn, list(dynamics.inputs), dt)
     heard = np.flatnonzero(audible(structure.drawn).any(axis=1)).tolist()
@@ -45,7 +47,8 @@ def train_on_simulations(
 ) -> Network:
     assert network.structure is not None and network.model is not None
     device = choose_device(options.device)
-    job = job_of(options, replace(network.model, source=None), network.ranges)
+    stated = network.model.dynamics.dt or network.model.dynamics.max_hz
+    job = job_of(options, replace(network.model, source=None), network.ranges, *[network.dt] * (not stated))
     simulator = Simulator(network, device, seed_of(options.seed, "structures"))
     system = network.structure.adjusted()
     network = resumed(resume, job) or _scaled(network, simulator, seed_of(options.seed, "scales"))

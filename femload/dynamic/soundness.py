@@ -12,6 +12,7 @@ from femload.fem.systems import ModalSystem
 
 _SILENT = 1e-7  # of the largest response
 _ALIKE = 1e-3  # the sine of the angle between one force's response and the others'
+_CLEAR = 3.0  # signal over noise, in power
 _STRAY_CHANNEL = 0.4  # a misfit
 
 
@@ -37,7 +38,19 @@ def require_separable(system: ModalSystem, forces: Sequence[str], step: float) -
         raise InputError(f"the sensors cannot separate the forces {', '.join(forces)}, which move them alike; {remedy}")
 
 
-def notes_on(estimate: Estimate) -> Iterator[str]:
+def heard_hz(estimate: Estimate) -> tuple[float, float] | None:
+    """The frequencies between which forces of this size stand clear of the sensors' noise."""
+    observer = estimate.posterior.observer
+    transfer, spectra = observer.transfer, np.abs(estimate.posterior.forces) ** 2
+    power = np.maximum(estimate.forces.var(axis=1, keepdims=True), spectra / _CLEAR**2)
+    heard = np.flatnonzero((np.einsum("kpp->pk", observer.gain).real * power > _CLEAR).any(axis=0))
+    if not heard.size:
+        return None
+    least, most = heard[[0, -1]] / (transfer.samples * transfer.dt)
+    return float(least), float(min(most, transfer.highest_hz))
+
+
+def notes_on(estimate: Estimate, forces: Sequence[str]) -> Iterator[str]:
     """What was allowed for, in the block that the structure was tuned on."""
     structure = estimate.structure
     if structure.count:
@@ -47,6 +60,12 @@ def notes_on(estimate: Estimate) -> Iterator[str]:
             f"{tuned.omega[0] / (2 * np.pi):.4g} Hz, and that mode's damping from {drawn.damping[0]:.2%} to "
             f"{tuned.damping[0]:.2%}."
         )
+    for slide, distance in structure.slid(estimate.tuned.adjustments):
+        if abs(distance) > 1:
+            yield (
+                f"The force {forces[slide.force]} fits best {1e3 * abs(distance) * slide.spread:.0f} mm "
+                f"{'past' if distance > 0 else 'short of'} its stated place along the member, and is recovered there."
+            )
     if estimate.strained:
         yield (
             "That tuning goes past the model's allowances: check the force's position (--locate finds it), which "
@@ -55,7 +74,7 @@ def notes_on(estimate: Estimate) -> Iterator[str]:
     if not estimate.posterior.observer.sensors_to_spare:
         yield (
             "With no more sensors than forces, nearly any record fits some force, so running it forward proves little; "
-            "an error in the model or the force's position would go unseen, and is not in the band."
+            "an error beyond the model's allowances would go unseen."
         )
 
 
@@ -63,12 +82,11 @@ def notes_on_start(estimate: Estimate) -> Iterator[str]:
     """What was allowed for at the start of the record."""
     observer = estimate.posterior.observer
     if observer.conditions.moving:
-        unseen = " Accelerations then cannot show a constant or steadily rising force, and none is included."
         starts = "starts" if observer.sensors_to_spare or not estimate.departs else "may start"
-        yield f"The record {starts} in motion, which is allowed for." + unseen * bool(
-            observer.transfer.system.order.min()
-        )
-    if observer.conditions.offsets:
+        yield f"The record {starts} in motion, which is allowed for."
+    if np.any(observer.conditions.drift):
+        yield "The sensors drift, which is allowed for."
+    elif observer.conditions.offsets:
         yield "The sensors have offsets, which are allowed for."
 
 

@@ -1,5 +1,6 @@
 """Training a network: on simulated histories, on measured ones, or on the one and then the other."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ def train(
     *,
     records: Sequence[Record] = (),
     force: str | Sequence[str] = (),
+    rate: float | None = None,
     resume: Network | None = None,
     progress: Callable[[float, int, float], None] | None = None,
     checkpoint: Callable[[Network], None] | None = None,
@@ -26,15 +28,20 @@ def train(
 ) -> Network:
     """A network trained on simulated loads of these families ("sine", "impact", "random"), alone and mixed.
 
-    With `records` it is then fine-tuned on them, as `train_on_records` does. `options` are those of `Options`, such
-    as `minutes`. `progress` and `checkpoint` are as in `Hooks`; a checkpoint given as `resume` carries on from there.
+    With `records` it is then fine-tuned on them, as `train_on_records` does. It works at the model's `dt`, or else at
+    the sample `rate` in hertz or that of the records. `options` are `minutes`, `steps`, `architecture`, `width`,
+    `learning_rate`, `frame`, `device` and `seed`, as for the command. `progress` is told the share done, the steps
+    taken and the validation SNR. `checkpoint` is given a network every half minute; give it as `resume` to carry on.
     """
     started, chosen, hooks = time.monotonic(), Options(**options), Hooks(progress, checkpoint)
     require_torch()
     from femload.dynamic.measured_training import fine_tune, fine_tuning_examples
     from femload.dynamic.simulated_training import train_on_simulations, untrained
 
-    network = untrained(model, _listed(families), chosen)
+    if rate is not None and not 0 < rate < math.inf:
+        raise InputError("give a sample rate above zero, in hertz")
+    step = 1 / rate if rate else max((record.dt for record in records), default=None)
+    network = untrained(model, _listed(families), chosen, step)
     if not records:
         return train_on_simulations(network, chosen, hooks, resume, started)
     examples = fine_tuning_examples(network, records, _listed(force))  # bad records are refused before any training

@@ -68,6 +68,11 @@ class Transfer:
         if self.coarse:
             self.shapes = np.hstack([self.shapes, np.tile(np.eye(len(self.shapes)), system.inputs.shape[1])])
 
+    @property
+    def highest_hz(self) -> float:
+        """Up to which it can be trusted."""
+        return min((1 - _ROLL_OFF * self.coarse) / (2 * self.dt), self.system.complete_hz)
+
     def of(self, system: ModalSystem) -> "Transfer":
         """The same samples of another system."""
         return Transfer(system, self.samples, self.dt, self.step)

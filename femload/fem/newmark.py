@@ -58,7 +58,9 @@ def frequency_response(system: ModalSystem, hz: ArrayLike, dt: float | None) -> 
     return response
 
 
-def histories(system: ModalSystem, forces: ArrayLike, dt: float) -> Floats:
+def histories(
+    system: ModalSystem, forces: ArrayLike, dt: float, progress: Callable[[float], None] | None = None
+) -> Floats:
     """Readings (..., samples, sensors) under forces (..., samples, inputs): one history, or any batch of them."""
     shape = np.shape(forces)
     batch = np.asarray(forces, float).reshape(-1, *shape[-2:])
@@ -66,7 +68,8 @@ def histories(system: ModalSystem, forces: ArrayLike, dt: float) -> Floats:
     modes, (count, samples, _) = len(denominators), batch.shape
     readings = batch @ system.residual.T if system.residual.any() else np.zeros((count, samples, len(system.order)))
     length = max(512, _CHUNK // (modes * count))
-    for order in np.unique(system.order):
+    orders = np.unique(system.order)
+    for done, order in enumerate(orders):
         sensors, states = system.sensors.T * (system.order == order), np.zeros((modes, count, 2))
         for first in range(0, samples, length):
             modal = np.tensordot(system.inputs, batch[:, first : first + length], (1, 2))
@@ -75,6 +78,8 @@ def histories(system: ModalSystem, forces: ArrayLike, dt: float) -> Floats:
             readings[:, first : first + length] += (modal.reshape(modes, -1).T @ sensors).reshape(
                 count, -1, len(system.order)
             )
+            if progress:
+                progress((done + first / samples) / len(orders))
     return readings.reshape(*shape[:-1], -1)
 
 

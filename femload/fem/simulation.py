@@ -48,7 +48,7 @@ def simulate(
         readings = step_through(system, loads, step, progress)
     else:
         modal = to_modes(system)
-        readings, trusted_hz = histories(modal, loads, step), min(trusted_hz, modal.complete_hz)
+        readings, trusted_hz = histories(modal, loads, step, progress), min(trusted_hz, modal.complete_hz)
     note = (
         f"Simulated by {method} Newmark integration of {len(system.inputs):,} unknowns in steps of {step:.3g} s. "
         f"Frequencies up to {trusted_hz:.3g} Hz are within about 1%."
@@ -56,7 +56,8 @@ def simulate(
     dimensions = tuple(sensor.dimension for sensor in dynamics.sensors.values())
     notes = (*system.vibration.frame.mesh.notes, note)
     values = np.ascontiguousarray(readings[::substeps])
-    return Record(f"{forces.name} (simulated)", forces.start, dt, tuple(dynamics.sensors), values, dimensions, notes)
+    name = f"{forces.name} (simulated)"
+    return Record(name, forces.start, dt, tuple(dynamics.sensors), values, dimensions, notes, simulated=True)
 
 
 def _time_step(model: Model, forces: Record, duration: float | None) -> tuple[float, int, int]:

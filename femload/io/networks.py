@@ -29,6 +29,7 @@ Arrays = dict[str, np.ndarray]
 
 
 def write_network(network: Network, path: PathLike) -> None:
+    """Store a network in a .safetensors file, with all that recovery needs: its model's file is not read again."""
     arrays: Arrays = {name: values for name in _OWN_ARRAYS if (values := getattr(network, name)) is not None}
     arrays |= _named("weights", network.weights)
     about: dict[str, Any] = {"format": FORMAT, "design": asdict(network.design), "units": "SI"}
@@ -52,6 +53,7 @@ def write_network(network: Network, path: PathLike) -> None:
 
 
 def read_network(path: PathLike) -> Network:
+    """The network in a file from `write_network` or femload train. A damaged or edited one is refused."""
     try:
         with safe_open(readable(path, _MAX_BYTES), "numpy") as file:
             about = json.loads((file.metadata() or {})[_KEY])

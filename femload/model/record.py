@@ -1,6 +1,7 @@
 """Channels sampled at a steady rate, in SI."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,7 +18,7 @@ class Record:
 
     `dimensions` names each channel's physical quantity as `io.units.SI` does ("acceleration", "force", "voltage").
     It is None where the file states no unit; such a channel's values are as the file gave them.
-    `notes` is what reading or making the record involved.
+    `notes` is what reading or making the record involved. `simulated` is True for one from `simulate`.
     """
 
     name: str
@@ -27,13 +28,14 @@ class Record:
     values: NDArray[np.float64]
     dimensions: tuple[str | None, ...]
     notes: tuple[str, ...] = ()
+    simulated: bool = False
 
     def __post_init__(self) -> None:
         if not (0 < self.dt < math.inf and math.isfinite(self.start)):
             raise InputError(f"{self.name}: give a time step above zero and a finite start time")
         if np.ndim(self.values) != 2 or not np.shape(self.values)[1] == len(self.channels) == len(self.dimensions):
             raise InputError(f"{self.name}: give one column of values and one dimension for each channel")
-        if repeated := [name for name in self.channels if self.channels.count(name) > 1]:
+        if repeated := [name for name, uses in Counter(self.channels).items() if uses > 1]:
             raise InputError(f"{self.name}: two channels are named '{repeated[0]}'; rename one")
 
     @property

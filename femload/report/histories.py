@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.signal.windows import flattop
 
+from femload.dynamic.figures import is_brief
 from femload.dynamic.result import ForceHistory, Recovery
 from femload.fem.arrays import Floats, Ints
 from femload.io.display import Display
@@ -53,28 +54,16 @@ def spectrum_chart(display: Display, recovery: Recovery, force: ForceHistory) ->
     hz, sizes = _spectrum(force, recovery.measured.dt)
     power = np.cumsum(sizes**2)
     shown = slice(max(2 * int(np.searchsorted(power, _SPECTRUM_SHARE * power[-1])), 16))
-    axis = f"Fourier amplitude [{unit}·s]" if is_brief(force) else f"Amplitude [{unit}]"
+    axis = f"Fourier amplitude [{unit}·s]" if is_brief(force.values) else f"Amplitude [{unit}]"
     series = [line(force.name, hz[shown], scale * sizes[shown])]
     return Chart(f"The spectrum of {force.name}", "Frequency [Hz]", axis, series, height=130)
-
-
-def amplitudes(force: ForceHistory, dt: float) -> list[float]:
-    """The amplitude at each dominant frequency; none unless the force is little more than those sines."""
-    hz, sizes = _spectrum(force, dt)
-    own = np.interp(force.frequencies, hz, sizes)
-    return own.tolist() if not is_brief(force) and 0.9 < own @ own / (2 * force.values.var() or 1.0) < 1.1 else []
 
 
 def _spectrum(force: ForceHistory, dt: float) -> tuple[Floats, Floats]:
     """Amplitudes for a lasting force; for a blow, whose amplitudes depend on the record's length, its transform."""
     count = len(force.values)
-    window = np.full(count, dt) if is_brief(force) else 2 * flattop(count, False) / flattop(count, False).sum()
+    window = np.full(count, dt) if is_brief(force.values) else (flat := flattop(count, False)) * (2 / flat.sum())
     return np.arange(count // 2 + 1.0) / (count * dt), np.abs(np.fft.rfft(window * force.values))
-
-
-def is_brief(force: ForceHistory) -> bool:
-    """Whether it is a blow and not a vibration: its peak is many times its root mean square."""
-    return bool(abs(force.peak) > 5.5 * np.sqrt(np.mean(force.values**2)))
 
 
 def channel_unit(display: Display, dimension: str | None) -> tuple[str, float]:

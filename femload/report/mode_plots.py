@@ -22,13 +22,16 @@ _SWING = 0.09  # the largest movement drawn, over the frame's size
 
 def plot_modes(modes: Modes, path: PathLike) -> None:
     """Write a picture with a panel for each mode. A mode that is mostly twist is drawn as a comb of its angle."""
-    path, count = Path(path), len(modes.hz)
+    check_plot(Path(path), len(modes.hz))
+    with style.context(["default", STYLE]), replacing(path) as scratch:
+        _figure(modes).savefig(scratch, dpi=150)
+
+
+def check_plot(path: Path, count: int) -> None:
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"{path}: name the plot with one of the endings {', '.join(FORMATS)}")
     if count > MOST_PLOTTED:
         raise InputError(f"{path}: {count} modes are too many for one picture; ask for at most {MOST_PLOTTED}")
-    with style.context(["default", STYLE]), replacing(path) as scratch:
-        _figure(modes).savefig(scratch, dpi=150)
 
 
 def _figure(modes: Modes) -> Figure:

@@ -30,6 +30,7 @@ def outcome(recovery: Recovery) -> Banner:
         return Banner("The force was not recovered", UNFAMILIAR if UNFAMILIAR in recovery.notes else unfit, "fail")
     if recovery.verdict == "no-force":
         return Banner("No force was found", "Noise explains the record.", "neutral")
+    left = left if recovery.misfit >= 0.0005 else "only noise is left."
     return Banner("The force was recovered", f"Run forward, it gives the record again: {left}", "neutral")
 
 
@@ -108,12 +109,16 @@ def force_table(display: Display, recoveries: Sequence[Recovery]) -> Table:
         Column("±", [scale * float(force.peak_band) for _, force in rows], unit, digits=2),
         Column("At", [float(force.peak_time) for _, force in rows], "s", decimals),
         Column("Impulse", [scale * float(force.impulse) for _, force in rows], f"{unit}·s", digits=3),
+        Column("Impulse, ±", [scale * float(force.impulse_band) for _, force in rows], f"{unit}·s", digits=2),
         Column(
             "Dominant frequency",
             [float(force.frequencies[0]) if force.frequencies else None for _, force in rows],
             "Hz",
         ),
     ]
+    if any(force.amplitudes for _, force in rows):
+        sizes = [scale * force.amplitudes[0] if force.amplitudes else None for _, force in rows]
+        columns.append(Column("Amplitude", sizes, unit, digits=3))
     if any(force.score for _, force in rows):
         columns.append(Column("SNR", [force.score and force.score.snr_db for _, force in rows], "dB", 1))
         columns.append(Column("Peak error", [force.score and force.score.prem_percent for _, force in rows], "%", 1))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from femload.assess.dynamic_stress import DynamicStress, dynamic_stress
+from femload.dynamic.figures import is_brief
 from femload.dynamic.result import ForceHistory, Recovery
 from femload.io.display import Display
 from femload.model.dynamics import Input
@@ -14,12 +15,7 @@ from femload.phrases import counted, listing
 from femload.report.check_blocks import banner
 from femload.report.contents import Block, Bullets, Contents, Facts, Heading, Section, Text
 from femload.report.front_matter import assemble, photographs, record_of_inputs, signed, title_of
-from femload.report.histories import (
-    amplitudes,
-    force_chart,
-    force_unit,
-    is_brief,
-)
+from femload.report.histories import force_chart, force_unit
 from femload.report.model_section import description, model_section
 from femload.report.pictures import points_picture
 from femload.report.record_section import force_table, outcome, record_blocks
@@ -28,10 +24,7 @@ from femload.report.wording import capital, gauge_place, percent, sentence
 
 _MOST_IN_FULL = 6  # records
 _UNCHECKED = "Stresses were not checked, so this report says nothing about safety."
-_LIMITS = (
-    "Accelerations cannot show a constant or slowly growing force, so a steady load is not part of this result.",
-    "The band is the range in which the force lies 95% of the time, if the structure responds linearly.",
-)
+_BAND = "The band is the range in which the force lies 95% of the time, if the structure responds linearly."
 
 
 def recovery_contents(recoveries: Sequence[Recovery], inputs: Sequence[Path]) -> Contents:
@@ -52,7 +45,7 @@ def recovery_contents(recoveries: Sequence[Recovery], inputs: Sequence[Path]) ->
     points = points or [f"{outcome(first).title}."]
     points += _reservations(first, recoveries)
     points += [*stress.warnings, stress.headline, added_stress(display, stress)] if stress else [_UNCHECKED]
-    sections.append(Section("Conclusions", [Bullets([*filter(None, points), *_LIMITS]), *signed(job)]))
+    sections.append(Section("Conclusions", [Bullets([*filter(None, [*points, first.validity]), _BAND]), *signed(job)]))
     sections.append(Section("Appendix", [*record_of_inputs(inputs), force_table(display, recoveries)]))
     return assemble("Dynamic load report", title_of(model) if model else first.name, job, display, sections)
 
@@ -69,17 +62,19 @@ def _reservations(lead: Recovery, every: Sequence[Recovery]) -> list[str]:
 
 
 def _force_words(display: Display, recovery: Recovery, force: ForceHistory) -> str:
-    (unit, scale), band = force_unit(display, recovery), force.peak_band
-    peak, doubt = (
-        display.number(scale * value, "factor", scale * min(band, abs(value))) for value in (force.peak, band)
-    )
-    text = f"the force {force.name} peaks at {peak} ± {doubt} {unit}, at {recovery.measured.clock(force.peak_time)} s"
-    if is_brief(force):
-        return f"{text}, with an impulse of {scale * force.impulse:.3g} {unit}·s"
-    frequencies = [f"{hz:.3g}" for hz in force.frequencies[:3]]
-    if sizes := amplitudes(force, recovery.measured.dt):
-        parts = (f"{display.number(scale * size, 'factor', scale * min(band, size))} {unit}" for size in sizes)
-        return f"{text}. Its amplitude is {listing(map('{} at {} Hz'.format, parts, frequencies))}"
+    unit, scale = force_unit(display, recovery)
+
+    def banded(value: float, band: float) -> str:
+        accuracy = scale * min(band, abs(value))
+        return " ± ".join(display.number(scale * each, "factor", accuracy) for each in (value, band)) + f" {unit}"
+
+    when = recovery.measured.clock(force.peak_time)
+    text = f"the force {force.name} peaks at {banded(force.peak, force.peak_band)}, at {when} s"
+    if is_brief(force.values):
+        return f"{text}, with an impulse of {banded(force.impulse, force.impulse_band)}·s"
+    frequencies = [f"{hz:.4g}" for hz in force.frequencies[:3]]
+    if sizes := list(map(banded, force.amplitudes, force.amplitude_bands)):
+        return f"{text}. Its amplitude is {listing(map('{} at {} Hz'.format, sizes, frequencies))}"
     return f"{text}, and is strongest at {listing(frequencies)} Hz" if frequencies else text
 
 
@@ -100,7 +95,7 @@ def _summary(display: Display, recovery: Recovery, every: Sequence[Recovery], st
     rows.append(("Not recovered", _failures(recovery, every)))
     if found:
         rows.append(("What", "\n".join(sentence(_force_words(display, recovery, force)) for force in recovery.forces)))
-        rows.append(("Where", _where(display, recovery)))
+        rows += [("Where", _where(display, recovery)), ("Frequencies", recovery.validity)]
     rows.append(("Method", " ".join(map(sentence, filter(None, [recovery.method, recovery.reason])))))
     rows.append(("Bear in mind", " ".join(map(sentence, recovery.notes))))
     rows.append(("Stress", added_stress(display, stress) if stress else _UNCHECKED))

@@ -43,7 +43,7 @@ def test_a_model_recovers_without_torch_and_training_says_how_to_get_it(folder):
     lines = (folder / "out" / "blow.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[0] == "time [s],F1 [N],F1 band 95% [N]" and len(lines) == 1001
     refused = run(folder, "train", "beam.toml", "--family", "sine", "-o", "net.safetensors", torch=False)
-    assert refused.returncode == 2 and "femload[lstm]" in refused.stderr
+    assert refused.returncode == 2 and "pip install torch" in refused.stderr
 
 
 def test_a_trained_network_is_all_that_recovery_needs(folder):

@@ -19,7 +19,7 @@ def blow(name, size=1.0, samples=30_000):
     time = DT * np.arange(samples)
     values = size * PEAK * np.sin(np.pi * np.clip((time - 0.1) / DURATION, 0, 1))
     impulse = size * 2 * PEAK * DURATION / np.pi
-    force = ForceHistory("F1", values, np.full(samples, 100.0), size * PEAK, 100.0, 0.105, impulse, ())
+    force = ForceHistory("F1", values, np.full(samples, 100.0), size * PEAK, 100.0, 0.105, impulse, (), impulse_band=2.0)
     record = Record(name, 0.0, DT, ("a1",), values[:, None] / 500, ("acceleration",))
     return Recovery(record, record, (force,), "recovered", 0.01, "network", "", provenance={"Trained on": "12 records"})
 
@@ -36,7 +36,7 @@ def test_a_blow_gives_its_impulse_and_claims_nothing_about_safety(tmp_path):
     pdf, book = tmp_path / "r.pdf", tmp_path / "r.xlsx"
     femload.write_report(blow("blow.csv"), pdf, book)
     assert_well_set(pdf)
-    assert "5.00 ± 0.10 kN" in pages(pdf)[1] and "0.0318 kN·s" in pages(pdf)[1]
+    assert "5.00 ± 0.10 kN" in pages(pdf)[1] and "0.0318 ± 0.0020 kN·s" in pages(pdf)[1]
     assert "nothing about safety" in pages(pdf)[1] and "Trained on 12 records" in text(pdf)
     assert max(row["F1 [kN]"] for row in rows(book, "Force history")) == pytest.approx(5.0)
     at_rest = rows(book, "Chart data")[0]["F1: Fourier amplitude [kN·s]"]

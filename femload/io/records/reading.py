@@ -32,12 +32,13 @@ def read_record(
     channels: Sequence[str] | None = None,
     units: Mapping[str, str] | str | None = None,
     rate: float | None = None,
-    sensitivities: Mapping[str, str] | None = None,
+    sensitivities: Mapping[str, str] | str | None = None,
 ) -> Record:
     """The record in a CSV, Excel, LabVIEW, UFF or TDMS file: every channel, or just `channels`, in that order.
 
     `units` gives what the file leaves out: by channel (and "time"), or one unit for all. `rate` is in hertz.
     `sensitivities`, such as {"a1": "100 mV/g"}, convert volts; the sensors and inputs of a `model` may have their own.
+    A single one serves every other channel in volts, unless the model has that channel measuring something else.
     Volts with no sensitivity are refused in a channel that `channels` or the model names, or when all are volts.
     A channel with no unit keeps its values and has no dimension; it is refused if the model names it.
     """
@@ -45,8 +46,10 @@ def read_record(
         raise InputError("give a sample rate above zero, in hertz")
     stated = {} if isinstance(units, str) else dict(units or {})
     expected, gains = _of_model(model)
-    gains = {name: _sensitivity(name, text) for name, text in (sensitivities or {}).items()} | {
-        name: gain for name, gain in gains.items() if not by_name(sensitivities or {}, name)
+    common = _sensitivity("every channel", sensitivities) if isinstance(sensitivities, str) else None
+    given = {} if isinstance(sensitivities, str) else sensitivities or {}
+    gains = {name: _sensitivity(f"'{name}'", text) for name, text in given.items()} | {
+        name: gain for name, gain in gains.items() if not by_name(given, name)
     }
     known = {name.casefold() for name in (*(channels or ()), *expected, *stated, *gains)} - {"time"}
     request = Request(Path(path), channels, frozenset(known))
@@ -58,8 +61,12 @@ def read_record(
         unit = _unit(name, source.units[column], by_name(stated, name), request) or (
             units if isinstance(units, str) else None
         )
-        scale, dimension = _conversion(unit, by_name(gains, name))
-        source.values[:, column] *= scale
+        suited = common if common and by_name(expected, name) in (None, common[1]) else None
+        scale, dimension = _conversion(unit, by_name(gains, name) or suited)
+        with np.errstate(over="ignore"):
+            source.values[:, column] *= scale
+        if abs(scale) > 1 and not np.isfinite(source.values[:, column]).all():
+            raise request.error(f"channel '{name}' has values too large to be readings; check its unit and sensitivity")
         dimensions.append(dimension)
         if fault := _fault(name, unit, dimension, by_name(expected, name)):
             if by_name(expected, name) or (channels and unit):
@@ -82,13 +89,13 @@ def _of_model(model: Model | None) -> tuple[dict[str, str], dict[str, Sensitivit
     return dimensions, {name: (gain, dimensions[name]) for name, gain in gains.items() if gain}
 
 
-def _sensitivity(name: str, text: str) -> Sensitivity:
+def _sensitivity(subject: str, text: str) -> Sensitivity:
     per = re.split(r"/|\bper ", str(text), maxsplit=1)[-1].strip("() ")
     dimension = measured_by(per) or "acceleration"
     try:
         return volts_per_unit(text, dimension), dimension
     except InputError as error:
-        raise InputError(f"the sensitivity of '{name}': {error}") from None
+        raise InputError(f"the sensitivity of {subject}: {error}") from None
 
 
 def _check_samples(source: Source, request: Request) -> None:
@@ -127,7 +134,9 @@ def _conversion(unit: str | None, gain: Sensitivity | None) -> tuple[float, str 
 def _fault(name: str, unit: str | None, dimension: str | None, expected: str | None) -> str | None:
     """Why a channel is not yet a physical quantity, or not the one expected."""
     if dimension == "voltage":
-        return f"channel '{name}' is in volts and has no sensitivity; to use it, give one such as '100 mV/g'"
+        return (
+            f"channel '{name}' is in volts and has no sensitivity; to use it, give one like --sensitivity \"100 mV/g\""
+        )
     if dimension is None:
         has = f"has the unknown unit '{unit}'" if unit else "has no unit"
         return f"channel '{name}' {has}; state its unit, or head its column like '{name} [m/s^2]'"
