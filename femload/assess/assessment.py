@@ -1,6 +1,6 @@
 """Whether a structure is safe under its known and identified loads together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +10,12 @@ from femload.assess.reserve import find_reserve
 from femload.assess.results import Check, ColumnLoss, Emergency, Induced, Reserve, Rival, Status, Term, worst
 from femload.assess.scenarios import groups_of, scenarios_of, solve_standing
 from femload.assess.tally import UNSTATED, Tally
+from femload.assess.unseen import unseen_beams
 from femload.fem.stability import amplification
 from femload.fem.statics import Solution
 from femload.model.actions import IMPOSED
 from femload.model.structure import Model
 from femload.static.finding import Finding
-
-_STEEPEST_BEAM = 0.7  # rise over length: just under 45°
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ def assess(
                 )
 
     critical = tally.critical_factors[0]
-    tally.leave_open(_unseen_beams(finding) if finding else (), wording.UNSEEN)
+    tally.leave_open(unseen_beams(finding) if finding else (), wording.UNSEEN)
     doubt = "" if finding is None else wording.NO_FIT if finding.verdict == "no-fit" else finding.doubt
     checks = tally.checks(doubt or (wording.NOT_LINEAR if critical < LINEAR_FROM else ""))
     # A member that is taken to be lost has not passed, though it would if a rival explanation were the true one.
@@ -159,13 +158,3 @@ def assess(
         assumptions=tuple(wording.assumptions(model, unrestrained, critical, bar)),
         not_checked=tuple(wording.not_checked(checks, finding)),
     )
-
-
-def _unseen_beams(finding: Finding) -> Iterator[str]:
-    """Those that could be carrying weight unnoticed. A load across a column or a brace would be plain to the eye."""
-    model = finding.model
-    for name in finding.unseen:
-        member = model.members[name]
-        rise = model.nodes[member.nodes[-1]][2] - model.nodes[member.nodes[0]][2]
-        if not member.truss and abs(rise) < _STEEPEST_BEAM * model.length(name):
-            yield name

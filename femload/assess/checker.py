@@ -22,6 +22,7 @@ AMPLIFY_BELOW = 10.0
 LINEAR_FROM = 3.0
 LEAN = 1 / 200
 _DRIVES_MODE = 0.1  # of the work that the busiest element does in a buckling mode
+_TURNS = 4  # towards the worst way to lean
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Checker:
             movements = self.response.movements[:, 0] + size * self.response.movements[:, case]
             swayed, leant = self.stability.sway(geometric, mode, movements, LEAN)
             states += self.stations.unloaded(swayed)
-            forces = forces + self.steel.forces(self.stations.unloaded(swayed + leant))
+            forces = self._leaning(self.steel.forces(states), leant)
         stresses, (on_stress, on_buckling) = Stresses(self.stations, self.steel, forces), checks.partial_factors
         members = self.buckling.ratings(forces, stresses, in_mode(mode, geometric, factor), on_buckling)
         ratings = [
@@ -111,6 +112,20 @@ class Checker:
         if checks.added_limit and added.any():
             ratings.append(self.deflections.spans(size * added, "added deflection", checks.added_limit))
         return Outcome(ratings, factor, stresses.yielding)
+
+    def _leaning(self, forces: Floats, leant: Floats) -> Floats:
+        """With those of a lean, which for each element is the way that adds most to its strain energy."""
+        stations = self.stations
+        each = np.stack([self.steel.forces(stations.unloaded(movements)) for movements in leant.T], axis=2)
+        strains = each * (stations.weights[..., None] * self.lines.mesh.compliance[stations.element, None])[:, :, None]
+        with_forces = np.add.reduceat(np.einsum("psaj,psj->pa", strains, forces), stations.first[:-1])[..., None]
+        alone = np.add.reduceat(np.einsum("psaj,psbj->pab", strains, each, optimize=True), stations.first[:-1])
+        way = np.linalg.eigh(alone)[1][..., -1:]
+        way *= np.where(way.mT @ with_forces < 0, -1, 1)
+        for _ in range(_TURNS):
+            way = with_forces + alone @ way
+            way /= np.maximum(np.linalg.norm(way, axis=1, keepdims=True), 1e-300)
+        return forces + np.einsum("psaj,pa->psj", each, way[stations.element, :, 0])
 
 
 def in_mode(mode: Mode, geometric: Floats, factor: float) -> Floats:

@@ -198,5 +198,5 @@ def assumptions(model: Model, unrestrained: Iterable[str], critical_factor: floa
     if 0 < critical_factor < AMPLIFY_BELOW:
         yield (
             f"The critical load factor is below {AMPLIFY_BELOW:g}, so the checks amplify sway and add a lean of "
-            f"1 in {1 / LEAN:g}. Force diagrams and reactions are first-order."
+            f"1 in {1 / LEAN:g}, the worst way for each member. Force diagrams and reactions are first-order."
         )

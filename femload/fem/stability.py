@@ -85,10 +85,10 @@ class Stability:
             return self._lowest(pressed, restarts=None)
 
     def sway(self, geometric: Floats, mode: Mode, movements: Floats, lean: float) -> tuple[Floats, Floats]:
-        """What the axial forces add to first-order movements, and what they cause if the frame also leans.
+        """What the axial forces add to first-order movements, and (size, axes) what they cause if the frame leans.
 
         They act on the chords, scaled so that a sway mode grows by 1 / (1 − 1/αcr). The bowing between joints is left
-        to the member checks. The lean is along each horizontal axis, the way that the frame already sways.
+        to the member checks. There is a lean along each horizontal axis that the frame has.
         """
         frame, factor, chords = self.frame, mode.factor(geometric), self._operators[0]
         axial = np.repeat(geometric[:, 0, 0], 2)
@@ -96,8 +96,7 @@ class Stability:
         pull = axial * min(1, factor / _LEAST_AMPLIFIED) / np.clip(on_chords, 1 / _MOST_BOWING, 1)
         turns = chords @ movements
         leaning = (frame.mesh.axes[:, 1:, :2] * frame.mesh.axes[:, :1, 2:]).reshape(-1, 2)
-        way = np.where((pull * turns) @ leaning < 0, -1.0, 1.0) * [1, not frame.model.plane]
-        leant = frame.solve((chords.T @ (axial * (leaning @ way) * lean))[:, None])[:, 0]
+        leant = frame.solve(chords.T @ (lean * axial[:, None] * leaning[:, : 2 - frame.model.plane]))
         free = np.isin(np.arange(frame.size), frame.free)
         shape = (frame.size, frame.size)
         tangent = LinearOperator(

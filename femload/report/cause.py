@@ -59,18 +59,17 @@ def confidence(display: Display, finding: Finding) -> str:
             if rival.probability is None or rival.probability >= 0.01:
                 chance = "" if rival.probability is None else f" ({percent(rival.probability)})"
                 parts.append(f"{capital(explained(display, finding.model, rival))} also fits{chance}.")
-    if finding.could_hide:
-        hidden = (
-            roughly(display, finding.model, action)
-            for action in finding.could_hide[: 1 if finding.best.estimates else _MOST_HIDDEN]
-        )
-        besides = "Besides it, the" if finding.best.estimates else "The"
-        parts.append(f"{besides} readings do not rule out {'; or '.join(hidden)}. The checks allow for such loads.")
+    if finding.could_hide and not finding.best.estimates:
+        parts.append(f"The readings do not rule out {hidden(display, finding)}. The checks allow for such loads.")
     elif finding.verdict == "no-load":
         parts.append("A load too small to show in readings of this accuracy is not ruled out, and was not checked.")
     if finding.outliers:
         parts.append(f"Left out as blunders: {listing(finding.outliers)}.")
     return " ".join(parts)
+
+
+def hidden(display: Display, finding: Finding) -> str:
+    return "; or ".join(roughly(display, finding.model, action) for action in finding.could_hide[:_MOST_HIDDEN])
 
 
 def cautions(finding: Finding, routine: Collection[str]) -> str:

@@ -4,18 +4,23 @@ import datetime
 import math
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from femload.report.contents import INK, MUTED, RULE, SERIES_COLOURS, TONES, Cell, Chart, Series
+from femload.report.fonts import REGULAR, shortened
 
+_FONT_SIZE = 7.5
 # Applied over matplotlib's defaults, so that the user's own settings do not change a report.
 STYLE = {
-    "font.size": 7.5,
+    "font.size": _FONT_SIZE,
     "text.parse_math": False,
     "text.color": INK,
     "axes.edgecolor": MUTED,
@@ -81,23 +86,27 @@ def chart_height(chart: Chart) -> float:
     """With room for names that have to stand on end."""
     first = chart.series[0].x
     labels, upright = _labels(first) if isinstance(first[0], str) else ({}, False)
-    return chart.height + (4.3 * max(map(len, labels.values())) if upright else 0)
+    return chart.height + (_longest(labels) if upright else 0)
 
 
 def _labels(names: Sequence[Cell]) -> tuple[dict[int, str], bool]:
     """The names that there is room for, by position, and whether they must be turned."""
     places = range(0, len(names), 1 if len(names) <= _MOST_NAMES else math.ceil(2 * len(names) / _MOST_NAMES))
     labels = {place: shortened(str(names[place]), _LONGEST_NAME) for place in places}
-    return labels, max(len(labels), 6) * (max(map(len, labels.values())) + 2) > 88
+    return labels, max(len(labels), 6) * (_longest(labels) + 8) > 380
+
+
+def _longest(labels: dict[int, str]) -> float:
+    """In points."""
+    return max(stringWidth(label, REGULAR, _FONT_SIZE) for label in labels.values())
 
 
 def _name_ticks(axes: Axes, names: Sequence[Cell]) -> None:
     labels, upright = _labels(names)
-    axes.set_xticks(list(labels), list(labels.values()), rotation=90 * upright)
+    axes.set_xticks([])  # a tick costs matplotlib ten times as much as its text alone
+    below = offset_copy(axes.get_xaxis_transform(), cast(Figure, axes.figure), y=-4, units="points")
+    for place, label in labels.items():
+        axes.text(place, 0, label, transform=below, ha="center", va="top", rotation=90 * upright)
+    axes.xaxis.labelpad += 4 + (_longest(labels) if upright else _FONT_SIZE)
     margin = max(0.6, (7 - len(names)) / 2)  # so that a lone bar is not a wall
     axes.set_xlim(-margin, len(names) - 1 + margin)
-
-
-def shortened(text: str, length: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else f"{text[: length - 1]}…"

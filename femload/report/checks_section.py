@@ -4,6 +4,7 @@ import math
 
 from femload.assess.assessment import Assessment
 from femload.io.display import Display
+from femload.report.cause import hidden
 from femload.report.check_blocks import calculations, check_table, found, ratio, reserve, settings, warnings
 from femload.report.column_ranking import ranking_table
 from femload.report.contents import (
@@ -74,4 +75,7 @@ def _overview(display: Display, assessment: Assessment) -> list[tuple[str, str]]
         own = next(each for each in assessment.finding.explanations if each.actions == rival.actions)
         words = capital(explained(display, assessment.model, own))
         rows.append(("Worst rival", f"{words}{chance}, which gives a utilisation of up to {ratio(rival.utilisation)}."))
+    if assessment.finding and assessment.finding.could_hide and found(assessment):
+        words = hidden(display, assessment.finding)
+        rows.append(("Further loads", f"The ranges allow for loads too small to show, such as {words}."))
     return [row for row in rows if row[1]]

@@ -199,6 +199,11 @@ class Contents:
     sections: Sequence[Section]
 
 
+def encodable(text: str) -> str:
+    """A file's name in a foreign encoding reaches Python with letters that no file can hold."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
 def filled(columns: Sequence[Column]) -> list[Column]:
     """The first column, and those of the others that hold anything."""
     return [columns[0], *(column for column in columns[1:] if any(value is not None for value in column.values))]

@@ -127,7 +127,9 @@ def _residuals(display: Display, finding: Finding, best: Explanation, dimension:
     cut = len(rows) > MOST_READINGS
     worst = np.sort(np.argsort(-np.abs(residuals / sigmas))[: MOST_READINGS // 2]).tolist() if cut else None
     sheet = "Readings and residuals" if 0 in rows else f"Residuals, {name.lower()}"
-    return Table(f"{name} and their residuals", columns, sheet, worst, "The largest residuals are printed." * cut)
+    notes = ["Measured and fitted values both include their set-up's offset."] * any(r.setup for r in own)
+    notes += ["The largest residuals are printed."] * cut
+    return Table(f"{name} and their residuals", columns, sheet, worst, " ".join(notes))
 
 
 def _blunders(display: Display, finding: Finding) -> list[Block]:

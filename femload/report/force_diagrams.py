@@ -19,6 +19,7 @@ _MOST_SUPPORTS = 16
 _NEGLIGIBLE = 1e-6  # of the largest force
 _LEAST_FORCE = 1e-3  # N or N·m: anything less is rounding
 _MINOR = 0.05  # of the largest of its kind, below which a diagram or a label is left out
+_SLIGHT_SHEAR = 0.01  # of the largest axial force
 _DIAGRAMS = {
     "My": "Bending moment My",
     "Mz": "Bending moment Mz",
@@ -67,7 +68,9 @@ def _diagrams(display: Display, solution: Solution, part: Model, captions: Mappi
     pictures = []
     for name, caption in captions.items():
         index, moment = INTERNAL_FORCES.index(name), name.startswith("M")
-        if largest[index] > max(_NEGLIGIBLE * largest.max(), _LEAST_FORCE, _MINOR * largest[4:].max() * moment):
+        # Beside a truss's axial forces, the shear from its members' own weight says nothing.
+        minor = _MINOR * largest[4:].max() if moment else _SLIGHT_SHEAR * largest[0]
+        if largest[index] > max(_NEGLIGIBLE * largest.max(), _LEAST_FORCE, minor):
             dimension = "moment" if moment else "force"
             caption += f", in {display.unit(dimension)}{', on the tension side' * moment}."
             caption += " Only the region of the governing member is shown." * (part is not solution.model)

@@ -1,7 +1,6 @@
 """Labels that never overlap. They are placed when the figure is drawn, so they suit its final layout."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -9,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import IdentityTransform
 
 from femload.fem.arrays import Floats
+from femload.report.fonts import families, shortened
 
-_FONT = "DejaVu Sans"
 _LONGEST = 40  # characters
 _MOST_TRIED = 1500
 _AROUND = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (1, 0), (-1, 0), (0, -1)], float)
@@ -54,8 +52,10 @@ class Labels(Artist):
         taken = np.hstack([corners.mean(axis=1), np.ptp(corners, axis=1) / 2])
         self.shown = []
         for label in sorted(self.wanted, key=lambda label: label.rank)[:_MOST_TRIED]:
-            words = _printable(label.text)
-            half = self.size * np.array([sum(map(_width, words)) / 2 + 0.25, 0.65])
+            words = shortened(label.text, _LONGEST)
+            font = FontProperties(family=families(words), size=self.size)
+            wide = renderer.get_text_width_height_descent(words, font, False)[0] / point
+            half = np.array([wide / 2 + 0.25 * self.size, 0.65 * self.size])
             sides = np.vstack([label.toward, np.negative(label.toward), _AROUND])
             sides /= np.maximum(np.abs(sides).max(axis=1, keepdims=True), 1e-12)
             clear = sides / np.maximum(np.hypot(*sides.T), 1e-12)[:, None] * label.gap
@@ -65,25 +65,12 @@ class Labels(Artist):
             overlaps = (np.abs(centres[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(axis=2).any(axis=1)
             if (free := centres[inside & ~overlaps]).size:
                 taken = np.vstack([taken, [*free[0], *half]])
-                self.shown.append(self._text(words, free[0] * point, label.colour))
+                self.shown.append(self._text(words, font, free[0] * point, label.colour))
         for text in self.shown:
             text.draw(renderer)
 
-    def _text(self, words: str, centre: Floats, colour: str) -> Text:
+    def _text(self, words: str, font: FontProperties, centre: Floats, colour: str) -> Text:
         paper = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.3}
         text = Text(centre[0], centre[1], words, color=colour, ha="center", va="center", parse_math=False, bbox=paper)
-        text.set(fontsize=self.size, fontfamily=_FONT, figure=self.page.figure, transform=IdentityTransform())
+        text.set(fontproperties=font, figure=self.page.figure, transform=IdentityTransform())
         return text
-
-
-def _printable(text: str) -> str:
-    line = "".join(letter if letter.isprintable() else " " for letter in text[: _LONGEST + 1])
-    return line if len(line) <= _LONGEST else line[: _LONGEST - 1] + "…"
-
-
-@cache
-def _width(letter: str) -> float:
-    """In font sizes. Between two bars, so that the letter's side bearings count."""
-    font = FontProperties(family=_FONT, size=1)
-    wide, bare = (text_to_path.get_text_width_height_descent(text, font, False)[0] for text in (f"|{letter}|", "||"))
-    return wide - bare

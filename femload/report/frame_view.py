@@ -19,6 +19,7 @@ from femload.report.frame_symbols import Strokes
 # Off the diagonals of square and 3:4 grids, so that one member seldom hides another.
 _AZIMUTH, _ELEVATION = np.radians(29.0), np.radians(21.0)
 _MARGIN = 40.0  # points left around the frame for symbols and labels
+_MOST_APART = 100  # lines
 
 
 def projection(model: Model) -> Floats:
@@ -73,6 +74,8 @@ class View:
         return [origin + self.point * self.scale * stroke for stroke in strokes]
 
     def add(self, lines: Strokes, **style: Any) -> LineCollection:
+        if len(lines) > _MOST_APART and "facecolors" not in style:
+            lines, style = _joined(lines, style)
         collection = LineCollection(lines, capstyle="round", joinstyle="round", clip_on=False, **style)
         self.axes.add_collection(collection)
         self.axes.autoscale_view()
@@ -80,3 +83,18 @@ class View:
 
     def write(self, at: Floats, text: str, colour: str, rank: int, toward: Any = (1.0, 1.0), gap: float = 3.0) -> None:
         self.labels.wanted.append(Label(np.reshape(at, (-1, 2)), text, colour, rank, (toward[0], toward[1]), gap))
+
+
+def _joined(lines: Strokes, style: dict[str, Any]) -> tuple[Strokes, dict[str, Any]]:
+    """Each run of one colour as a single line with gaps, since matplotlib's time goes by the number of lines."""
+    starts = np.zeros(1, int)
+    if "array" in style:
+        if not {"cmap", "norm"} <= style.keys():
+            return lines, style
+        values = np.array(style["array"])
+        changes = np.diff(style["cmap"](style["norm"](values)), axis=0).any(axis=1)
+        starts = np.flatnonzero(np.r_[True, changes])
+        style = style | {"array": values[starts]}
+    ends = np.cumsum([len(line) for line in lines])
+    points = np.insert(np.concatenate(lines), ends, np.nan, axis=0)
+    return list(np.split(points, ends[starts[1:] - 1] + starts[1:])), style

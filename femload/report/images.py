@@ -1,6 +1,7 @@
 """The logo and the photographs: the only files that a report embeds."""
 
 import io
+import warnings
 from pathlib import Path
 
 from PIL import Image as Raster
@@ -10,6 +11,7 @@ from reportlab.platypus import Image
 from femload.errors import InputError
 from femload.io.files import readable
 
+_FORMATS = ["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]
 _MOST_PIXELS = 1600  # along a side: a camera's full size would make the report too large to send
 
 
@@ -19,13 +21,18 @@ def image(path: Path, key: str, width: float, height: float) -> Image:
     It is encoded afresh, which also leaves out a camera's record of place and time.
     """
     try:
-        with Raster.open(readable(path), formats=["PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP"]) as opened:
+        # Pillow warns of damage to a camera's notes, which are not wanted, and of sizes well below its limit.
+        with warnings.catch_warnings(action="ignore"), Raster.open(readable(path), formats=_FORMATS) as opened:
             photograph = opened.format in ("JPEG", "MPO")
-            opened.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
-            upright = ImageOps.exif_transpose(opened).convert("RGB" if photograph else "RGBA")
+            opened.draft(None, (_MOST_PIXELS, _MOST_PIXELS))
+            upright = ImageOps.exif_transpose(opened)
+            if upright.mode.startswith("I"):  # 16 bits, which would be clipped to white
+                upright = upright.convert("I").point(lambda level: level * (1 / 256))
+            upright = upright.convert("RGB" if photograph else "RGBA")
+            upright.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
     except InputError as error:
         raise InputError(f"job.{key}: {error}") from None
-    except (OSError, ValueError, Raster.DecompressionBombError) as error:
+    except Exception as error:  # each decoder fails in its own ways
         raise InputError(f"job.{key}: {path} cannot be read as a picture; save it as PNG or JPEG") from error
     upright.info.clear()
     upright.save(encoded := io.BytesIO(), "JPEG" if photograph else "PNG", quality=88)

@@ -1,7 +1,6 @@
 """A model on one sheet, for checking it by eye."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from femload.model.actions import SELF_WEIGHT
 from femload.model.structure import Model
 from femload.model.survey import Gauge
 from femload.report.drawing import Drawing
+from femload.report.fonts import families, settable
 from femload.report.frame_view import aspect
 
 DRAWING_FORMATS = (".pdf", ".png", ".svg")
@@ -36,10 +36,7 @@ def draw_model(model: Model, path: PathLike, summary: str, points: Mapping[str, 
         drawing.axes.scatter(x, y, 260, facecolors="none", edgecolors=_LOOSE, linewidths=2, zorder=8)
         drawing.label(model.nodes[node], f"{node} moves freely", _LOOSE)
     acting = f" Loads of {model.acting}." if model.acting else ""
-    title = " ".join(model.title.split())[:100]
-    figure.suptitle(
-        f"{title}\n{summary}{acting}".strip(), x=0.01, ha="left", fontsize=6 + width / 2.2, parse_math=False
-    )
-    with replacing(path) as scratch, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the font lacks is drawn as boxes
+    title = settable(f"{' '.join(model.title.split())[:100]}\n{summary}{acting}".strip())
+    figure.suptitle(title, x=0.01, ha="left", fontsize=6 + width / 2.2, fontfamily=families(title), parse_math=False)
+    with replacing(path) as scratch:
         figure.savefig(scratch, format=Path(path).suffix[1:].lower(), dpi=150)

@@ -1,5 +1,6 @@
 """Contents as a PDF: cover and list of contents, a summary on one page, then the numbered sections."""
 
+import io
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,14 +23,14 @@ from reportlab.platypus import (
     Spacer,
 )
 
-from femload.report.charts import shortened
-from femload.report.contents import BRAND, INK, MUTED, RULE, Contents, Heading, Section
+from femload.report.contents import BRAND, INK, MUTED, RULE, Contents, Heading, Section, encodable
+from femload.report.fonts import REGULAR, register_fonts, shortened, spelled_out
 from femload.report.images import image
 from femload.report.pdf_blocks import BODY, LABEL, Typesetter, paragraph
-from femload.report.vectors import REGULAR, register_fonts
 
 _MARGIN = 54
 _LINE = 17
+_CODES = "A code such as <U+0930> stands for a letter that could not be set here. The workbook has the text as typed."
 _LEAST_UNDER_HEADING = 64
 _KIND = ParagraphStyle("kind", BODY, fontSize=13, leading=17, textColor=HexColor(MUTED))
 _TITLE = ParagraphStyle("title", LABEL, fontSize=22, leading=28, spaceAfter=10)
@@ -84,6 +85,7 @@ class _Pages(Canvas):
             self._fill(key, 30, str(page), 9, INK)
         for page in range(2, last + 1):
             self._fill(f"page{page}", 90, f"Page {page} of {last}", 7.5, MUTED)
+        self._fill("codes", 480, _CODES * spelled_out(self), 6.5, MUTED)
         self.showOutline()
         # reportlab's default is to spell compressed pages out in ASCII, which is slow and makes them larger.
         spelled, rl_config.useA85 = rl_config.useA85, 0
@@ -106,12 +108,12 @@ def write_pdf(contents: Contents, path: Path) -> None:
     width, height = size[0] - 2 * _MARGIN, size[1] - 2 * _MARGIN - 10
     frame = Frame(_MARGIN, _MARGIN, width, height, 0, 0, 0, 0)
     document = BaseDocTemplate(
-        str(path),
+        stream := io.BytesIO(),
         pagesize=size,
         pageTemplates=[PageTemplate(frames=[frame], onPage=partial(_furniture, contents))],
-        title=contents.title,
+        title=encodable(contents.title),
         subject=contents.kind,
-        author=contents.job.prepared_by or contents.job.firm,
+        author=encodable(contents.job.prepared_by or contents.job.firm),
         creator="femload",
         initialFontName=REGULAR,
     )
@@ -122,6 +124,7 @@ def write_pdf(contents: Contents, path: Path) -> None:
     story = [_one_page(_cover(contents, typesetter), width, height), PageBreak()]
     story += [_one_page(summary, width, height), PageBreak(), *(part for section in others for part in section)]
     document.build(story, canvasmaker=_Pages)
+    path.write_bytes(stream.getvalue())
 
 
 def _cover(contents: Contents, typesetter: Typesetter) -> list[Flowable]:
@@ -173,9 +176,13 @@ def _cut(text: str, width: float) -> str:
 
 def _furniture(contents: Contents, page: Canvas, document: BaseDocTemplate) -> None:
     """The running head and foot."""
+    (width, height), job = document.pagesize, contents.job
+    page.saveState()
+    page.translate(width - _MARGIN - 480, 21)
+    page.doForm("codes")
+    page.restoreState()
     if page.getPageNumber() == 1:
         return
-    (width, height), job = document.pagesize, contents.job
     reference = ", ".join(filter(None, [job.job, job.revision and f"revision {job.revision}", job.date]))
     page.saveState()
     page.setFont(REGULAR, 7.5)

@@ -37,8 +37,9 @@ from femload.report.contents import (
     Table,
     Text,
 )
+from femload.report.fonts import BOLD, REGULAR
 from femload.report.images import image
-from femload.report.vectors import BOLD, REGULAR, figure_on, paint
+from femload.report.vectors import figure_on, paint
 
 BODY = ParagraphStyle("body", fontName=REGULAR, fontSize=9, leading=12.5, textColor=HexColor(INK), spaceAfter=5)
 SMALL = ParagraphStyle("small", BODY, fontSize=7.5, leading=10, textColor=HexColor(MUTED), spaceBefore=2, spaceAfter=7)

@@ -93,10 +93,9 @@ def cause_picture(display: Display, model: Model, caption: str, found: Sequence[
         if len(model.members) > _MOST_LABELS:
             members = list(dict.fromkeys(action.member for action in actions if action.member))
             ends = [model.members[name].nodes[0] for name in members]
+            nodes = [action.node for action in model.expand(actions) if action.node]
             drawing.highlight(members)
-            drawing.names(
-                [*ends * (len(model.members) <= _MOST_RINGLESS), *(a.node for a in actions if a.node)], members
-            )
+            drawing.names([*ends * (len(model.members) <= _MOST_RINGLESS), *nodes[:_MOST_LABELS]], members)
         if len(model.members) > _MOST_RINGLESS:
             for action in (action for action in actions if action.member or action.node):
                 x, y = drawing.project(_middle(model, action))

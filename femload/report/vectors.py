@@ -1,11 +1,7 @@
 """A matplotlib figure drawn straight onto a reportlab page: vectors and searchable text, with no file in between."""
 
-from functools import cache
-from itertools import pairwise
-from pathlib import Path as FilePath
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.backend_bases import FigureCanvasBase, GraphicsContextBase, RendererBase
 from matplotlib.figure import Figure
@@ -13,21 +9,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
 from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
+from femload.report.fonts import BOLD, REGULAR
+
 _CAPS = {"butt": 0, "round": 1, "projecting": 2}
 _JOINS = {"miter": 0, "round": 1, "bevel": 2}
 _ASCENT, _DESCENT = 0.76, 0.21  # of the font's size
-
-
-@cache
-def register_fonts() -> None:
-    """matplotlib's DejaVu Sans, which has Latin, Greek and Cyrillic."""
-    for name in (REGULAR, BOLD):
-        pdfmetrics.registerFont(TTFont(name, FilePath(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf")))
-    pdfmetrics.registerFontFamily(REGULAR, REGULAR, BOLD, REGULAR, BOLD)
 
 
 class _Renderer(RendererBase):
@@ -83,24 +71,6 @@ class _Renderer(RendererBase):
         page.addLiteral(" ".join([*code, outline, "B" if stroke and opacity else "S" if stroke else "f"]))
         page.restoreState()
 
-    def draw_path_collection(self, gc: Any, transform: Any, paths: Any, *arguments: Any, **options: Any) -> None:  # type: ignore[override]
-        """Plain lines of one colour go as one path, which is what keeps a large frame quick."""
-        transforms, offsets, _, faces, edges, widths, styles = arguments[:7]
-        plain = len(paths) > 1 and len(edges) and len(widths) == len(styles) == 1 and styles[0][1] is None
-        if not plain or len(transforms) or len(faces) or np.any(offsets) or paths[0].codes is not None:
-            return super().draw_path_collection(gc, transform, paths, *arguments, **options)
-        gc.set_linewidth(widths[0])
-        colours = np.resize(edges, (len(paths), 4))
-        changes = np.flatnonzero(np.diff(colours, axis=0).any(axis=1)) + 1
-        for first, last in pairwise([0, *changes, len(paths)]):
-            lines = [path.vertices for path in paths[first:last]]
-            starts = np.cumsum([0, *map(len, lines)])
-            codes = np.full(starts[-1], Path.LINETO)
-            codes[starts[:-1]] = Path.MOVETO
-            gc.set_foreground(tuple(colours[first]), isRGBA=True)
-            self.draw_path(gc, Path(np.concatenate(lines), codes), transform)
-        return None
-
 
 def _font(prop: FontProperties) -> str:
     return BOLD if prop.get_weight() in ("bold", "semibold", 600, 700) else REGULAR
@@ -108,7 +78,15 @@ def _font(prop: FontProperties) -> str:
 
 def _outline(path: Path) -> str:
     """A path as PDF operators."""
-    points, codes = np.asarray(path.vertices).tolist(), np.asarray(path.codes).tolist()
+    points, codes = np.asarray(path.vertices), np.asarray(path.codes)
+    if (codes <= Path.LINETO).all():  # a large frame: one call formats it all
+        drawn = codes != Path.STOP
+        pattern = " ".join(np.where(codes[drawn] == Path.MOVETO, "%.2f %.2f m", "%.2f %.2f l").tolist())
+        return pattern % tuple(points[drawn].ravel().tolist())
+    return _curved_outline(points.tolist(), codes.tolist())
+
+
+def _curved_outline(points: list[list[float]], codes: list[int]) -> str:
     words, i = [], 0
     while i < len(codes):
         code, (x, y) = codes[i], points[i]

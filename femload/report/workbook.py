@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from femload.report.contents import (
@@ -22,6 +23,7 @@ from femload.report.workbook_cells import LABEL, WRAPPED, Book, row_height, tint
 from femload.report.workbook_charts import chart_columns, native_chart
 
 _LABEL_WIDTH, _TEXT_WIDTH = 26, 100  # characters
+MOST_ROWS = 1_048_575  # Excel's limit, less the header. A longer table runs on to further sheets.
 _CHART_ROWS = 18
 _LONGEST_ROW = 2400  # characters, which fit in Excel's tallest row
 
@@ -35,8 +37,11 @@ def write_workbook(contents: Contents, path: Path) -> None:
     summary.line("", contents.kind)
     summary.write([*contents.sections[0].blocks, Heading("The job"), contents.cover, Heading("Sheets")])
     for table in (block for block in blocks if isinstance(block, Table) and len(block)):
-        book.table(table.sheet, table.columns).autofilter(0, 0, len(table), len(table.columns) - 1)
-        summary.link(table.sheet, f"{table.title}. {table.note}".strip())
+        for first in range(0, len(table), MOST_ROWS):
+            name = f"{table.sheet[:26]} ({first // MOST_ROWS + 1})" if first else table.sheet
+            columns = [replace(column, values=column.values[first : first + MOST_ROWS]) for column in table.columns]
+            book.table(name, columns).autofilter(0, 0, len(columns[0].values), len(columns) - 1)
+            summary.link(name, f"{table.title}. {table.note}".strip())
     if charts := [block for block in blocks if isinstance(block, Chart)]:
         _charts(book, charts)
         summary.link("Charts", "The charts, drawn from the sheet 'Chart data'.")

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from xlsxwriter import Workbook
 
-from femload.report.contents import BRAND, TONES, Column
+from femload.report.contents import BRAND, TONES, Column, encodable
 
 WRAPPED: dict[str, Any] = {"text_wrap": True, "valign": "top"}
 LABEL = WRAPPED | {"bold": True, "font_color": BRAND}
@@ -32,7 +32,7 @@ def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) 
     if not text:
         sheet.write_blank(row, column, None, style)
     else:
-        sheet.write_string(row, column, text, style)
+        sheet.write_string(row, column, encodable(text), style)
 
 
 class Book:

@@ -286,3 +286,25 @@ def test_a_field_sheet_is_filled_in_read_back_and_then_protected(units, positive
     assert "write a sag as negative" in text(pdf)
     with pytest.raises(InputError, match="holds readings"):
         femload.write_report(plan, path)
+
+
+def test_a_report_that_cannot_be_replaced_holds_back_no_other(finding, tmp_path):
+    (blocked := tmp_path / "r.xlsx").mkdir()
+    with pytest.raises(InputError, match=r"r\.xlsx: cannot be written.*kept as .*r \(2\)\.xlsx"):
+        femload.write_report(finding, blocked, tmp_path / "r.pdf")
+    assert "Summary" in text(tmp_path / "r.pdf") and rows(tmp_path / "r (2).xlsx", "Member checks")
+
+
+def test_only_a_report_is_replaced_by_a_workbook(finding, tmp_path):
+    openpyxl.Workbook().save(path := tmp_path / "levels.xlsx")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="is not a report"):
+        femload.write_report(finding, path)
+    assert path.read_bytes() == before
+
+
+def test_a_table_too_long_for_excel_runs_on(finding, tmp_path, monkeypatch):
+    monkeypatch.setattr("femload.report.workbook.MOST_ROWS", len(finding.survey.readings) - 1)
+    femload.write_report(finding, path := tmp_path / "r.xlsx")
+    both_sheets = rows(path, "Raw movements") + rows(path, "Raw movements (2)")
+    assert [row["Point"] for row in both_sheets] == [reading.point for reading in finding.survey.readings]

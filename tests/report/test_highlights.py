@@ -1,0 +1,51 @@
+"""What the terminal and the reports say alike."""
+
+import subprocess
+import sys
+
+from checked_frames import E, beam, explanation, finding, force, frame, line_load
+from pytest import approx
+
+from femload import Action, assess
+from femload.cli.summaries import _explanation
+from femload.io.display import Display
+from femload.report.highlights import highlights
+from femload.static.finding import Estimate, Explanation
+
+SI = Display()
+
+
+def said(model, estimate):
+    own = Explanation((estimate,), 0.946, 0.0, None, None)
+    return " ".join(_explanation(SI, finding(model, own), own, 1))
+
+
+def test_the_terminal_gives_no_load_of_zero_and_no_false_95_percent():
+    words = said(beam(load=0), Estimate(Action("force", -300.0, "z", member="B1", at=2.0), (-9e3, 8e3)))
+    assert "94%  a force of 0.3 kN" in words
+
+
+def test_a_line_load_is_also_given_over_its_width():
+    model = beam(load=0, patterns={"floor": {"members": ["B1"], "width": 3.0}})
+    assert "7.5 kN/m² over a width of 3 m" in said(model, Estimate(line_load(-22.5), (-25e3, -20e3)))
+
+
+def test_a_settlement_gives_the_moment_that_it_induces():
+    bar = {"bar": {"A": "50 cm^2", "Iy": "8000 cm^4"}}
+    model = frame({"A": [0, 0], "B": [6, 0]}, {"B1": "AB"}, {"A": "fixed", "B": "roller"}, [], "bar", sections=bar)
+    result = assess(finding(model, explanation(Action("settlement", -0.01, "z", node="B"))))
+    assert result.induced.moment == approx(3 * E * 8e-5 * 0.01 / 36)
+    assert list(highlights(SI, result)) == [
+        "The largest moment that the cause induces is 14.0 kN·m, on B1, 0.00 m from A."
+    ]
+
+
+def test_a_truss_names_its_first_strut():
+    members = {"long": {"nodes": "AC", "type": "truss"}, "short": {"nodes": "BC", "type": "truss", "section": "HEB200"}}
+    model = frame({"A": [0, 0], "B": [5, 0], "C": [3, 3]}, members, dict.fromkeys("AB", "pinned"), [force("C", -9)])
+    assert "nearest to buckling is long" in next(highlights(SI, assess(model)))
+
+
+def test_checks_in_the_terminal_load_nothing_heavy():
+    code = "import sys, femload.cli.summaries; print({'scipy.optimize', 'matplotlib'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
