@@ -61,6 +61,8 @@ def run(exact: bool, count: int) -> dict[str, list[bool]]:
         gauges = even_gauges(model, per_member)
         for i in range(count):
             truth = [random_action(model, rng, KINDS) for _ in range(ACTIONS[i % len(ACTIONS)])]
+            while len(truth) == 2 and truth[0].node and label(truth[0]) == label(truth[1]):
+                truth[1] = random_action(model, rng, KINDS)  # two at one node would be one action
             survey, blunder = survey_of(model, truth, gauges, rng.choice([0.003, 0.02]), rng), None
             if i % len(ACTIONS) == len(ACTIONS) - 1:
                 readings, k = list(survey.readings), rng.integers(len(gauges))

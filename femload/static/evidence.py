@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
-from femload.fem.arrays import Floats, Ints
+from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.removal import removal_loads
 from femload.fem.statics import Response
 from femload.model.actions import Action
 from femload.static import priors
-from femload.static.allowances import AS_BUILT, Allowances, Belief, Slopes
+from femload.static.allowances import AS_BUILT, FAR_OUT, Allowances, Belief, Slopes
 from femload.static.design import Design, Hypothesis
 from femload.static.exploration import Breadth, Exploration, pad
 from femload.static.fitting import Peak, Trial, climb, solve_sizes
@@ -114,7 +114,8 @@ class Inquiry:
         rows = self._under_each_belief(starts)
         trial, shape = self._trial(rows)
         peak = _in_order(trial, climb(trial, shape))
-        chosen = _worth_sampling(hypotheses, peak, listed, self.design)
+        far_out = np.array([belief.name == FAR_OUT for belief in self.beliefs] if self.allowances else [False])
+        chosen = _worth_sampling(hypotheses, peak, far_out, listed, self.design)
         trial, peak = trial.only(chosen), peak.only(chosen)
         draws = sample(trial, peak)
         shapes, typical = representative(trial, peak, draws)
@@ -184,13 +185,26 @@ class Inquiry:
         return sizes, remainder
 
 
-def _worth_sampling(hypotheses: list[Hypothesis], peak: Peak, listed: int, design: Design) -> Ints:
+def _worth_sampling(hypotheses: list[Hypothesis], peak: Peak, far_out: Bools, listed: int, design: Design) -> Ints:
     """The rows that carry weight, and the best row of enough further hypotheses to list."""
-    evidence = peak.log_evidence.reshape(len(hypotheses), -1)
+    evidence, chi2 = peak.log_evidence.reshape(len(hypotheses), -1), peak.chi2.reshape(len(hypotheses), -1)
     best = evidence.argmax(axis=1)
-    chi2 = peak.chi2.reshape(evidence.shape)[np.arange(len(best)), best]
-    scores = dict(zip(hypotheses, zip(logsumexp(evidence, axis=1), chi2, strict=True), strict=True))
-    needed = np.array([not _ornamented(hypothesis, scores, design) for hypothesis in hypotheses])
+
+    def scores(beliefs: Bools) -> dict[Hypothesis, tuple[float, float]]:
+        own = np.where(beliefs, evidence, -np.inf)
+        return dict(
+            zip(
+                hypotheses,
+                zip(logsumexp(own, axis=1), chi2[np.arange(len(best)), own.argmax(axis=1)], strict=True),
+                strict=True,
+            )
+        )
+
+    # An action is no ornament if only joints far from the model can stand in for it.
+    usual, every = scores(~far_out), scores(far_out | True)
+    needed = np.array(
+        [not _ornamented(h, every if far_out[b] else usual, design) for h, b in zip(hypotheses, best, strict=True)]
+    )
     evidence = np.where(needed[:, None], evidence, -np.inf)
     wanted = evidence > evidence.max() - _NEGLIGIBLE
     runners = np.argsort(-evidence.max(axis=1))[: min(listed, needed.sum())]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.frame import Frame
@@ -111,7 +110,9 @@ def _camber(frame: Frame, nodes: np.ndarray, bow: float) -> Floats:
     """A smooth rise of the joints: none above a support, and bow times the span midway between two."""
     mesh = frame.mesh
     plan = mesh.coordinates[:, :2]
-    distance = KDTree(plan[frame.supported_nodes]).query(plan)[0]
+    distance = np.full(len(plan), np.inf)
+    for support in plan[frame.supported_nodes]:
+        np.minimum(distance, np.hypot(*(plan - support).T), out=distance)
     reach = max(distance.max(), 1e-9)
     size = 2 * bow * reach * np.sin(np.pi / 2 * distance[nodes] / reach)
     apart = np.linalg.norm(mesh.coordinates[nodes, None] - mesh.coordinates[nodes], axis=2)

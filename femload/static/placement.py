@@ -6,6 +6,7 @@ from femload.fem.arrays import Floats, Ints
 
 _RIVALS = 4  # for each load
 _NEAR = 0.05  # of a member: two point loads closer than this are one answer
+_PAIRS_AT_ONCE = 32  # so that they stay in the processor's cache
 _SIZED = 100.0  # the chi-squared against no load at which a size is known to 10%
 
 
@@ -30,20 +31,22 @@ def choose_places(effects: Floats, errors: Floats, pairs: Ints, points: int) -> 
     loads = errors.shape[2]
     first = np.concatenate([np.arange(loads), pairs[0]])
     rival = np.concatenate([np.zeros(errors.shape[:3]), effects[:, :, pairs[1]]], axis=2)
-    truth = effects[:, :, first].reshape(-1, len(first)).T
-    excuses = np.concatenate([rival[..., None], errors[:, :, first]], axis=3)
-    excuses = np.ascontiguousarray(excuses.reshape(-1, *excuses.shape[2:]).transpose(1, 0, 2))
-    prior, rows = np.diag([1e-3, *np.ones(errors.shape[3])]), np.arange(truth.shape[1]).reshape(effects.shape[:2])
+    # For each pair: the excuses, then the truth, at every reading.
+    table = np.concatenate([rival[..., None], errors[:, :, first], effects[:, :, first, None]], axis=3)
+    table = np.ascontiguousarray(table.reshape(-1, *table.shape[2:]).transpose(1, 2, 0))
+    prior, rows = np.diag([1e-3, *np.ones(errors.shape[3]), 1e-9]), np.arange(table.shape[2]).reshape(effects.shape[:2])
 
     def best_beside(chosen: list[int]) -> int:
-        read = rows[chosen].ravel()
-        covariance = np.linalg.inv(prior + excuses[:, read].mT @ excuses[:, read])
-        fitted = covariance @ excuses[:, read].mT @ truth[:, read, None]
-        left = truth - (excuses @ fitted)[..., 0]
-        gain = left**2 / (1 + np.einsum("prk,prk->pr", excuses @ covariance, excuses))
-        apart = np.sum(truth[:, read] * left[:, read], axis=1)[:, None] + gain.reshape(len(first), *rows.shape).sum(
-            axis=2
-        )
+        read = table[:, :, rows[chosen].ravel()]
+        # The inverse factor's last row gives what the excuses leave of the truth, and the others its doubt.
+        root = np.linalg.cholesky(prior + read @ read.mT)
+        inverse, apart = np.linalg.inv(root), np.empty((len(first), len(rows)))
+        inverse[:, -1] *= root[:, -1, -1:]
+        for some in range(0, len(first), _PAIRS_AT_ONCE):
+            part = slice(some, some + _PAIRS_AT_ONCE)
+            squares = np.square(inverse[part] @ table[part])
+            apart[part] = (squares[:, -1] / (1 + squares[:, :-1].sum(axis=1)))[:, rows.T].sum(axis=1)
+        apart += root[:, -1, -1:] ** 2
         risk = np.mean(1 / (1 + apart[:loads] / _SIZED), axis=0)
         risk += np.sum(np.exp(-apart[loads:] / 16), axis=0) / max(pairs.shape[1], 1)
         risk[chosen] = np.inf

@@ -1,6 +1,6 @@
 """Where to measure: the points that best detect and tell apart the loads in a model's search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress
 
@@ -29,6 +29,7 @@ from femload.static.simulated import LEVEL_SIGMA, Place, usual_quantities
 MAX_POINTS = 200
 DETECTED_AT = 5.0  # standard deviations: what identification needs to prefer a load to noise, with a margin
 _LOADS, _CANDIDATES = 300, 200
+_PLACES_AT_ONCE = 2000
 _TYPICAL = 0.15  # of the largest likely size
 _UNBEARABLE = 10.0  # times the largest likely size: a load that shows only beyond this is never seen
 _ASIDE = 0.08  # of a member's length
@@ -52,21 +53,20 @@ def plan(model: Model, points: int = 12, sigma: float = LEVEL_SIGMA, quantities:
     twins = [_twins(families[i], own, scope, rng) for i, own in zip(family, shape, strict=True)]
     trials = [*((families[i], own) for i, own in zip(family, shape, strict=True)), *chain.from_iterable(twins)]
     actions = [each.actions(frame, 1.0, own) for each, own in trials]
-    gauges = [Gauge(quantity, *place) for place in places for quantity in quantities]
-    frames = [frame, *(Frame(as_built(model, rng)) for _ in range(_DRAWS * (not model.exact_model)))]
-    drawn = np.stack([_effects(each, scope, actions, gauges) for each in frames], axis=-1) / sigma
-    effects = drawn[..., 0]
-    peak = np.abs(effects).max(axis=0)
-    size = np.minimum(_PEAK / (peak + 1e-300), [_TYPICAL * each.largest for each, _ in trials])
-    if not (size * peak > 1).any():
+    response = Response(frame, cases.loading(actions))
+    largest = np.vstack([np.abs(some).max(axis=1) for some in _read(response, places, quantities)]) / sigma
+    size = np.minimum(_PEAK / (largest.max(axis=0) + 1e-300), [_TYPICAL * each.largest for each, _ in trials])
+    if not (size * largest > 1).any():
         raise InputError("no load in [search] would show on this instrument; give a finer one, or other quantities")
-    drawn = (drawn * size[:, None]).reshape(len(places), len(quantities), -1, len(frames))
-    pool = _promising(drawn[..., 0], max(_CANDIDATES, 2 * points), rng)
-    effects = drawn[pool].mean(axis=3)
-    errors = (drawn[pool] - effects[..., None])[:, :, :_LOADS] / np.sqrt(_DRAWS)
+    places = [places[i] for i in np.sort(_promising(largest, max(_CANDIDATES, 2 * points), rng))]
+    others = (_respond(as_built(model, rng), actions) for _ in range(_DRAWS * (not model.exact_model)))
+    drawn = np.stack([np.vstack([*_read(each, places, quantities)]) for each in chain([response], others)], axis=-1)
+    drawn *= size[:, None] / sigma
+    effects = drawn.mean(axis=3)
+    errors = (drawn - effects[..., None])[:, :, :_LOADS] / np.sqrt(_DRAWS)
     own_twins = np.stack([np.repeat(np.arange(_LOADS), list(map(len, twins))), np.arange(_LOADS, len(trials))])
     pairs = np.hstack([own_twins, rival_pairs(effects[:, :, :_LOADS], family, shape, rng)])
-    chosen = pool[choose_places(effects, errors, pairs, points)]
+    chosen = choose_places(effects, errors, pairs, points)
     gauges = [Gauge(quantity, *places[i]) for i in sorted(chosen) for quantity in quantities]
     influence = Influence(frame, gauges)
     detectable = _detectable(influence, cases, families, sigma)
@@ -79,8 +79,20 @@ def plan(model: Model, points: int = 12, sigma: float = LEVEL_SIGMA, quantities:
     return Plan(model, tuple(gauges), (sigma,) * len(gauges), detectable, (*frame.mesh.notes, note, *unnoticed))
 
 
-def _effects(frame: Frame, scope: Scope, actions: list[list[Action]], gauges: list[Gauge]) -> Floats:
-    return Response(frame, Cases(frame, scope.may_fail).loading(actions)).read(Probes.of_gauges(frame, gauges))
+def _respond(model: Model, actions: list[list[Action]]) -> Response:
+    frame, lost = Frame(model), {str(a.member) for case in actions for a in case if a.kind == "lost-member"}
+    return Response(frame, Cases(frame, sorted(lost)).loading(actions))
+
+
+def _read(response: Response, places: list[Place], quantities: tuple[str, ...]) -> Iterator[Floats]:
+    """(places, quantities, cases), for some of the places at a time."""
+    for first in range(0, len(places), _PLACES_AT_ONCE):
+        gauges = [
+            Gauge(quantity, *place) for place in places[first : first + _PLACES_AT_ONCE] for quantity in quantities
+        ]
+        yield response.read(Probes.of_gauges(response.frame, gauges)).reshape(
+            -1, len(quantities), response.movements.shape[1]
+        )
 
 
 def _check(model: Model, points: int, sigma: float, quantities: tuple[str, ...]) -> None:
@@ -134,10 +146,10 @@ def _twins(family: Family, shape: Floats, scope: Scope, rng: np.random.Generator
     return twins
 
 
-def _promising(effects: Floats, count: int, rng: np.random.Generator) -> Ints:
+def _promising(largest: Floats, count: int, rng: np.random.Generator) -> Ints:
     """In a large frame: the places where most loads peak, then others at random."""
-    peaks = np.bincount(np.abs(effects).max(axis=1).argmax(axis=0), minlength=len(effects))
-    return np.argsort(-peaks - rng.random(len(effects)))[:count]
+    peaks = np.bincount(largest.argmax(axis=0), minlength=len(largest))
+    return np.argsort(-peaks - rng.random(len(largest)))[:count]
 
 
 def _detectable(influence: Influence, cases: Cases, families: list[Family], sigma: float) -> tuple[Detectable, ...]:

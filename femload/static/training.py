@@ -9,12 +9,12 @@ from itertools import compress, islice
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from femload.errors import InputError, ModelError
 from femload.fem.arrays import Floats, Ints
 from femload.fem.frame import Frame
 from femload.fem.influence import Influence
+from femload.fem.proximity import near_points
 from femload.model.actions import Action
 from femload.model.structure import Model
 from femload.model.survey import Gauge, Reading, Survey, Zero
@@ -104,10 +104,15 @@ class TrainingSet:
         """A number for the cross-section of each gauge and of each action: -1 for an action at none that is read."""
         assert self.model is not None
         read, loaded = (_coordinates(self.model, places) for places in (self.gauges, self.actions))
-        tree, placed = KDTree(read), np.flatnonzero(~np.isnan(loaded[:, 0]))
-        of_gauges = np.array([min(near) for near in tree.query_ball_point(read, SAME_PLACE)])
-        of_actions = np.full(len(loaded), -1)
-        of_actions[placed] = np.append(of_gauges, -1)[tree.query(loaded[placed], distance_upper_bound=SAME_PLACE)[1]]
+        placed, of_gauges, of_actions = (
+            np.flatnonzero(~np.isnan(loaded[:, 0])),
+            np.arange(len(read)),
+            np.full(len(loaded), -1),
+        )
+        reach = np.full(len(read), SAME_PLACE)
+        np.minimum.at(of_gauges, *near_points(read, read, reach))
+        gauge, action = near_points(loaded[placed], read, reach)
+        of_actions[placed[action]] = of_gauges[gauge]
         return of_gauges, of_actions
 
     @cached_property
