@@ -1,6 +1,7 @@
 """femload's library at work on dynamics: modes, histories, records, training and recovery."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from timing import beam as paper
 from timing import frames, samples
 from timing.frames import Shape
 from timing.jobs import OUT, Answer, Work
+
+Method = Literal["auto", "network"]
 
 
 def modes(shaken_frame: Path) -> Work:
@@ -54,11 +57,11 @@ def recover_classically(beam: Path, response: Path, machine_force: Path) -> Work
     return _recovery(femload.read_model(beam), "auto", response, machine_force)
 
 
-def recover_by_network(network: Path, response: Path, machine_force: Path, method: str = "network") -> Work:
+def recover_by_network(network: Path, response: Path, machine_force: Path, method: Method = "network") -> Work:
     return _recovery(femload.read_network(network), method, response, machine_force)
 
 
-def _recovery(source: "femload.Model | femload.Network", method: str, response: Path, machine_force: Path) -> Work:
+def _recovery(source: "femload.Model | femload.Network", method: Method, response: Path, machine_force: Path) -> Work:
     from femload.dynamic.scores import score
 
     record = paper.record_of(np.load(response))
@@ -68,6 +71,6 @@ def _recovery(source: "femload.Model | femload.Network", method: str, response: 
         snr = score(np.load(machine_force), recovery.forces[0].values).snr_db
         if method == "auto" and recovery.verdict != "recovered":
             raise ValueError(f"the verdict is {recovery.verdict}, at {snr:.1f} dB")
-        return Answer(note=f"{recovery.verdict}, at {snr:.1f} dB")
+        return Answer(note=f"{recovery.verdict}, at {snr:.1f} dB, by {recovery.method}")
 
     return work

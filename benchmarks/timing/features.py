@@ -51,7 +51,6 @@ ONE_SOLVE = Baseline("one OpenSeesPy solve", Fastest(opensees_jobs.solve, opense
 ONE_FIGURE = Baseline("one matplotlib figure", Call(baselines.draw_frame))
 BARE_CELLS = Baseline("tomllib and XlsxWriter", Call(baselines.write_cells))
 TRANSFORM = Baseline("scipy's STFT and back", Call(baselines.short_time_transform))
-LUMPED = {"steps": FRAME_STEPS, "mass": "lumped"}
 
 FEATURES = (
     Feature(
@@ -67,7 +66,8 @@ FEATURES = (
         FRAMES,
         Command(
             lambda size: (
-                f"new frame-3d -o out/new.xlsx --set bays_x=6,6,6 --set bays_y=6,6,6 --set storeys={file_jobs.storeys(size)}"
+                f"new frame-3d -o out/new.xlsx --set bays_x=6,6,6 --set bays_y=6,6,6 "
+                f"--set storeys={file_jobs.storeys(size)}"
             )
         ),
         Call(file_jobs.new),
@@ -126,7 +126,8 @@ FEATURES = (
         FRAMES,
         Command(
             lambda building: (
-                f"survey {building} -o out/levels.csv --load 'kind=force member={FIRST_COLUMN} at=3 direction=x value=10kN'"
+                f"survey {building} -o out/levels.csv "
+                f"--load 'kind=force member={FIRST_COLUMN} at=3 direction=x value=10kN'"
             )
         ),
         Call(static_jobs.survey),
@@ -213,8 +214,11 @@ FEATURES = (
                 f"simulate {shaken_frame} {frame_forces} -o out/record.csv --method direct"
             )
         ),
-        Call(partial(dynamic_jobs.step_frame, **LUMPED)),
-        Baseline("OpenSeesPy", Fastest(partial(opensees_jobs.step_frame, **LUMPED), opensees_jobs.frame_solvers)),
+        Call(partial(dynamic_jobs.step_frame, steps=FRAME_STEPS, mass="lumped")),
+        Baseline(
+            "OpenSeesPy",
+            Fastest(partial(opensees_jobs.step_frame, steps=FRAME_STEPS, mass="lumped"), opensees_jobs.frame_solvers),
+        ),
     ),
     Feature(
         "read a record",

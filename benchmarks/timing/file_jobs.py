@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 import femload
 from timing.frames import Shape
@@ -44,7 +45,8 @@ def read_model(building: Path) -> Work:
 
 
 def import_drawing(drawing: Path, suffix: str = ".toml") -> Work:
-    choices = {"sections": {"COLUMNS": "HEB300", "BEAMS": "IPE300"}, "materials": {"*": "S355"}, "base": "fixed"}
+    sections = {"COLUMNS": "HEB300", "BEAMS": "IPE300"}
+    choices: dict[str, Any] = {"sections": sections, "materials": {"*": "S355"}, "base": "fixed"}
     output = OUT / f"imported{suffix}"
     output.unlink(missing_ok=True)
     return lambda: Answer(len(femload.import_model(drawing, output, length_unit="mm", **choices).document["members"]))

@@ -54,7 +54,7 @@ class Layout:
     def plain(self, shaken: bool = False) -> dict[str, Any]:
         """OpenSees takes J for the inertia in twist, so a frame to be shaken has the polar moment for J."""
         sections = {
-            kind: {"A": s.A, "J": s.Iy + s.Iz if shaken else s.J, "Iy": s.Iy, "Iz": s.Iz}
+            kind: {"A": s.A, "J": (s.Iy or 0) + (s.Iz or 0) if shaken else s.J, "Iy": s.Iy, "Iz": s.Iz}
             for kind, s in SECTIONS.items()
         }
         return {

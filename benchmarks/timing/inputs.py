@@ -20,7 +20,7 @@ from timing.frames import Irregular, Shape
 Maker = TypeVar("Maker", bound=Callable[..., None])
 MAKERS: dict[str, tuple[Callable[..., object], str]] = {}
 READINGS, NOISE_DB, TRAINING_STEPS = 40, 20, 20
-SURVEYED = Irregular(96)  # the frame of many surveys
+SURVEYED = Irregular(48)  # the frame of many surveys
 
 
 def maker(suffix: str) -> Callable[[Maker], Maker]:
@@ -69,7 +69,9 @@ def drawing(path: Path, /, size: Shape) -> None:
     layout, document, random = size.layout(), ezdxf.new(), np.random.default_rng(0)
     for start, end, kind in layout.members:
         ends = 1000 * np.array([layout.nodes[start], layout.nodes[end]]) + random.uniform(-0.25, 0.25, (2, 3))
-        document.modelspace().add_line(*ends, dxfattribs={"layer": "COLUMNS" if kind == "column" else "BEAMS"})
+        document.modelspace().add_line(
+            ends[0], ends[1], dxfattribs={"layer": "COLUMNS" if kind == "column" else "BEAMS"}
+        )
     document.saveas(path)
 
 

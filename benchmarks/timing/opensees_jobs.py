@@ -34,7 +34,7 @@ def solve(plain_frame: Path, solver: str) -> Work:
 
 
 def influence(plain_frame: Path, solver: str) -> Work:
-    """A sample of the load cases. Each pattern is on for one step, since changing the model would factorise it again."""
+    """A sample of the load cases. Each is on for one step, since changing the model would factorise it again."""
     script, ops, frame = _loaded(plain_frame)
     members, read = frame["members"], samples.nodes_read(len(frame["nodes"]), len(frame["bases"]))
     cases = samples.cases_compared(len(members))

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import openseespy.opensees as ops
+import openseespy.opensees as ops  # type: ignore[import-untyped]
 
 
 def build(frame: dict[str, Any], mass: str | None = None) -> None:

@@ -1,6 +1,5 @@
 """femload's library at work on statics: solving, identifying and checking."""
 
-import os
 import pickle
 import time
 from dataclasses import replace
@@ -89,7 +88,7 @@ def identify_many(campaign: Path, size: int, sample: int | None = None) -> Work:
         return Answer(scale=size / len(surveys))
 
     def together() -> Answer:
-        findings = femload.identify_all(model, surveys, workers=os.cpu_count())
+        findings = femload.identify_all(model, surveys)
         identified = sum(isinstance(f, femload.Finding) and f.verdict == "identified" for f in findings)
         return Answer(note=f"{identified} identified")
 
@@ -97,12 +96,12 @@ def identify_many(campaign: Path, size: int, sample: int | None = None) -> Work:
 
 
 def search(size: Shape, as_built_levels: Path) -> Work:
-    """Every member and kind of action, up to two at once."""
+    """Every member and kind of action, up to two at once. On one worker, so that each survey has its own time."""
     model, surveys = replace(size.layout().model(), self_weight=True), pickle.loads(as_built_levels.read_bytes())
 
     def work() -> Answer:
         marks = [time.perf_counter()]
-        for finding in femload.identify_all(model, surveys):
+        for finding in femload.identify_all(model, surveys, workers=1):
             if isinstance(finding, femload.InputError):
                 raise finding
             marks.append(time.perf_counter())

@@ -32,7 +32,7 @@ def target_table(bench: Bench, targets: Sequence[Target]) -> bool:
         limit = f"{target.bound} {target.limit:g}"
         try:
             value, basis = target.value(bench)
-        except Failed as failure:
+        except (Failed, KeyError, ValueError) as failure:  # the last two from a command's JSON
             row(target.name, "", limit, "**failed**", str(failure))
             well = False
             continue
@@ -83,7 +83,7 @@ def _ratio(baseline: Job, sides: Sides) -> str:
 
 
 def _growth(usual: Sides, large: Sides) -> str:
-    grown = [side for side in ("library", "baseline") if side in usual and side in large]
+    grown = [side for side in large if side in usual]
     return ", ".join(f"{side} {large[side].seconds / usual[side].seconds:.1f}" for side in grown)
 
 
