@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from femload.assess.results import Check, Emergency, Term, worst
 from femload.assess.scenarios import solve_standing
 from femload.assess.structure import Structure, solved
 from femload.errors import InputError, suggestion
-from femload.fem.statics import Response
+from femload.fem.statics import Response, Solution
 from femload.model.actions import Action, Kind
 from femload.model.parts import AXES, IN_PLANE
 from femload.model.structure import Model
-from femload.phrases import listing
+from femload.phrases import counted, listing
 
 EVACUATION_SPAN = 30.0  # the default limit is the span over this
 
@@ -32,7 +33,8 @@ def lose_members(
             raise InputError(f"there is no member '{name}' to lose; {suggestion(name, standing)}")
     factor = model.checks.dynamic_factor
     surge = [a.scaled(factor - 1) for a in _released(intact, members)]
-    elastic = solve_standing(model, (*loads, *surge, *(Action("lost-member", member=name) for name in members)))
+    solve = partial(_damaged, model, loads, [*surge, *(Action("lost-member", member=name) for name in members)])
+    elastic = solve()
     subject = f"{'If' if supposed else 'With'} {listing(members)} {'were lost' if supposed else 'lost'},"
     inputs: tuple[Term, ...] = (Term("Dynamic factor", factor, "factor"),)
     if elastic is None:
@@ -53,7 +55,7 @@ def lose_members(
             factor,
             inputs,
             (check,),
-            elastic=elastic,
+            solve=solve,
             elastic_deflection=damage.elastic_deflection,
         )
     limit = model.checks.evacuation_limit or _reach(checker, model, members) / EVACUATION_SPAN
@@ -67,13 +69,17 @@ def lose_members(
         (*inputs, *_plastic_inputs(damage), Term("Evacuation limit", limit, "displacement")),
         checks,
         damage.collapse.factor,
-        elastic,
+        solve,
         damage.elastic_utilisation,
         damage.elastic_deflection,
         damage.deflection,
         damage.hinges,
         tuple(damage.collapse.path),
     )
+
+
+def _damaged(model: Model, loads: Sequence[Action], loss: Sequence[Action]) -> Solution | None:
+    return solve_standing(model, (*loads, *loss))
 
 
 def _released(intact: Response, members: Sequence[str]) -> Iterator[Action]:
@@ -125,7 +131,7 @@ def _outcome(damage: Damage, checks: tuple[Check, ...]) -> str:
     if collapse.status == "fail":
         return f"the frame collapses: {collapse.reason}"
     formed = sum(hinge.factor < 1 for hinge in damage.hinges)
-    state = f"with {formed} plastic hinge{'s' * (formed != 1)}" if formed else "with no plastic hinge"
+    state = f"with {counted(formed, 'plastic hinge')}" if formed else "with no plastic hinge"
     if math.isfinite(damage.collapse.factor):
         bound = "at least " if damage.collapse.cause == "unfinished" else ""
         state += f" and a collapse factor of {bound}{damage.collapse.factor:.2f}"

@@ -24,6 +24,7 @@ _BENDING_WITH_AXIAL = 0.9
 _HARDENING = 1e-12  # keeps the equations solvable in a mechanism
 _SOFTEST = 1e-9  # share of its clamped stiffness below which a pattern of hinges is a mechanism
 _MOST_EVENTS = 600
+_AT_ONCE = 256  # stations
 
 # The yield surface on N, Vy, Vz, T, My and Mz, each over its plastic value: the greatest of these sums is 1.
 _SURFACE = np.array(
@@ -83,10 +84,13 @@ class HingeAnalysis:
     def __init__(self, stations: Stations, elastic: Floats, plastic: Floats, strut: Floats) -> None:
         self.stations, self.elastic = stations, elastic
         self._inverse = np.nan_to_num(1 / plastic)[stations.element]
+        self._surfaces = _SURFACE * self._inverse[:, None]
         self._strut = np.nan_to_num(1 / strut)[stations.element, None]
         self._sites: list[tuple[int, int, int]] = []  # piece, station and facet
         self._normals = np.zeros((0, 6))
         self._coupling = np.zeros((0, 0))
+        # What a unit flow at each site does: the nodes' movements, and the rest of its own element's states.
+        self._units: list[tuple[Floats, slice, Floats]] = []
 
     def run(self) -> Collapse:
         result, states, flow = Collapse(), np.zeros_like(self.elastic), np.zeros(0)
@@ -120,16 +124,23 @@ class HingeAnalysis:
     def _open(self, site: tuple[int, int, int]) -> None:
         self._sites.append(site)
         self._normals = np.vstack([self._normals, _FACETS[site[2]] * self._inverse[site[0]]])
+        stations, element = self.stations, self.stations.element[[site[0]]]
+        jump, none = np.append(self._normals[-1], np.zeros(6))[None], 0 * element
+        kink = Terms(none, element, stations.x[site[:2]][None], none, jump)
+        response = Response(stations.frame, Loading(stations.frame.mesh, 1, [kink]))
+        states, moved = stations.states(response), response.movements[:, 0]
+        own = slice(*stations.first[element[0] : element[0] + 2])
+        self._units.append((moved, own, states[own] - stations.unloaded(moved)[own]))
         self._coupling = np.pad(self._coupling, (0, 1))
-        self._coupling[-1] = self._coupling[:, -1] = -self._at_sites(self._effect(np.eye(len(self._sites))[-1]))
+        self._coupling[-1] = self._coupling[:, -1] = -self._at_sites(states)
 
     def _effect(self, flow: Floats) -> Floats:
         """The states that plastic flow at the sites causes by itself."""
-        stations, own = self.stations, np.flatnonzero(flow)
-        piece, station, _ = np.array(self._sites, np.intp)[own].T
-        jump = np.pad(flow[own, None] * self._normals[own], ((0, 0), (0, 6)))
-        kinks = Terms(0 * piece, stations.element[piece], stations.x[piece, station], 0 * piece, jump)
-        return stations.states(Response(stations.frame, Loading(stations.frame.mesh, 1, [kinks])))
+        flowing = [(flow[i], *self._units[i]) for i in np.flatnonzero(flow)]
+        states = self.stations.unloaded(np.add.reduce([amount * moved for amount, moved, _, _ in flowing]))
+        for amount, _, own, inside in flowing:
+            states[own] += amount * inside
+        return states
 
     def _at_sites(self, states: Floats) -> Floats:
         piece, station, _ = np.array(self._sites, np.intp).reshape(-1, 3).T
@@ -157,23 +168,20 @@ class HingeAnalysis:
 
     def _next_event(self, forces: Floats, change: Floats) -> tuple[float, tuple[int, int, int]]:
         """The rise in the factor until something else yields, and where. A facet of −1 is a strut that buckles."""
-        now, rate = forces * self._inverse[:, None], change * self._inverse[:, None]
         # No facet can be reached before the bound, which leaves few stations to look at closely.
-        used, speed = ((np.abs(part).reshape(-1, 6) @ _SURFACE.T).T.max(axis=0) for part in (now, rate))
+        used, speed = ((self._surfaces @ np.abs(part).mT).max(axis=1).ravel() for part in (forces, change))
         least = 1e-7 * max(float(speed.max()), 1e-12)
         bound = np.where(speed > least, (1 - used) / np.maximum(speed, least), np.inf)
         step, site = math.inf, (0, 0, 0)
-        order = np.argsort(bound)
-        for first in range(0, len(order), 1024):
-            if bound[(own := order[first : first + 1024])[0]] >= step:
-                break
-            rising = rate.reshape(-1, 6)[own] @ _FACETS.T
-            left = np.maximum(1 - now.reshape(-1, 6)[own] @ _FACETS.T, 0)
-            steps = np.where(rising > least, left / np.maximum(rising, least), np.inf)
+        while len(waiting := np.flatnonzero(bound < step)):
+            own = waiting[np.argpartition(bound[waiting], min(_AT_ONCE, len(waiting) - 1))[:_AT_ONCE]]
+            bound[own] = np.inf
+            place = np.divmod(own, forces.shape[1])
+            now, rising = ((part[place] * self._inverse[place[0]]) @ _FACETS.T for part in (forces, change))
+            steps = np.where(rising > least, np.maximum(1 - now, 0) / np.maximum(rising, least), np.inf)
             row, facet = np.unravel_index(steps.argmin(), steps.shape)
             if steps[row, facet] < step:
-                piece, station = divmod(int(own[row]), forces.shape[1])
-                step, site = float(steps[row, facet]), (piece, station, int(facet))
+                step, site = float(steps[row, facet]), (int(place[0][row]), int(place[1][row]), int(facet))
         pressing = -change[..., 0] * self._strut
         steps = np.where(pressing > least, (1 + forces[..., 0] * self._strut) / np.maximum(pressing, least), np.inf)
         if steps.min() < step:

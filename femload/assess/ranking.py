@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from femload.fem.arrays import Floats, Ints, ranges
 from femload.fem.equivalent import reduce_to_nodes
 from femload.fem.removal import removal_loads
 from femload.model.structure import Model
+from femload.parallel import in_order
 
 IN_DETAIL = 30
 _BATCH = 32
@@ -23,12 +25,16 @@ _SCREENED_PER_DETAIL = 400  # columns, in about the time that one takes to colla
 
 
 def rank_columns(
-    model: Model, in_detail: int = IN_DETAIL, progress: Callable[[float], object] | None = None
+    model: Model,
+    in_detail: int = IN_DETAIL,
+    progress: Callable[[float], object] | None = None,
+    workers: int | None = None,
 ) -> tuple[ColumnLoss, ...]:
     """Every column, the most harmful to lose first, under the known loads.
 
     All are ranked by the elastic stress that their loss causes. The worst `in_detail` are then taken to collapse, and
     put in order: failures first, then by collapse factor. `progress` hears the share of the work that is done.
+    Long work is shared among `workers` processes, by default one a core.
     """
     loads, tell = model.known_loads(), progress or (lambda share: None)
     intact = solved(model, loads).response
@@ -39,14 +45,13 @@ def rank_columns(
     for row in _screen(checker, columns):
         screened.append(row)
         tell(len(screened) / work)
-    ranked = []
-    for done, (_, utilisation, member) in enumerate(sorted(screened, key=lambda row: -row[0]), 1):
-        name, emergency = mesh.member_names[member], None
-        if done <= in_detail:
-            emergency = lose_members(model, loads, [name], supposed=True, intact=intact)
-            utilisation = emergency.elastic_utilisation
-            tell((len(columns) + _SCREENED_PER_DETAIL * done) / work)
-        ranked.append(ColumnLoss(name, utilisation, emergency))
+    screened.sort(key=lambda row: -row[0])
+    ranked = [ColumnLoss(mesh.member_names[member], utilisation, None) for _, utilisation, member in screened]
+    worst = [[loss.member] for loss in ranked[: max(in_detail, 0)]]
+    lose = partial(lose_members, model, loads, supposed=True, intact=intact)
+    for done, emergency in enumerate(in_order(lose, worst, workers, (model, loads))):
+        ranked[done] = ColumnLoss(ranked[done].member, emergency.elastic_utilisation, emergency)
+        tell((len(columns) + _SCREENED_PER_DETAIL * (done + 1)) / work)
     return tuple(sorted(ranked, key=_harm))
 
 

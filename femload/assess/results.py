@@ -1,7 +1,7 @@
 """What the safety checks conclude. Everything is in SI; a utilisation of 1 is the limit."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from femload.fem.statics import Solution
@@ -117,8 +117,8 @@ class Emergency:
     """The frame after the sudden loss of `members`.
 
     The emergency loads are those on the structure, with the forces that the loss releases raised by `dynamic_factor`.
-    `elastic` is the damaged frame under them, and None for a mechanism. `collapse_factor` is on those loads, so the
-    frame stands at 1 or more; it is None where it could not be worked out. `hinges` are in the order they form.
+    `collapse_factor` is on those loads, so the frame stands at 1 or more; it is None where it could not be worked out.
+    `hinges` are in the order they form.
     `path` is (factor, largest deflection) from zero through each event. `inputs` are the settings that were used.
     """
 
@@ -130,12 +130,17 @@ class Emergency:
     inputs: tuple[Term, ...]
     checks: tuple[Check, ...]
     collapse_factor: float | None = None
-    elastic: Solution | None = None
+    solve: Callable[[], Solution | None] | None = field(default=None, repr=False, compare=False)
     elastic_utilisation: float | None = None  # the largest stress over the yield strength
     elastic_deflection: float | None = None
     deflection: float | None = None
     hinges: tuple[Hinge, ...] = ()
     path: tuple[tuple[float, float], ...] = ()
+
+    @property
+    def elastic(self) -> Solution | None:
+        """The damaged frame under the emergency loads; None for a mechanism. It is solved anew, being large to keep."""
+        return self.solve() if self.solve else None
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def assessment_data(assessment: Assessment) -> Data:
 def _emergency(emergency: Emergency) -> Data:
     return _record(
         emergency,
-        leave=("elastic",),
+        leave=("solve",),
         inputs=_terms(emergency.inputs),
         checks=[_check(check) for check in emergency.checks],
         hinges=[_record(hinge) for hinge in emergency.hinges],

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
-from femload.errors import Problem
+from femload.errors import Key, Problem
+from femload.model.ranges import fields_outside
 from femload.model.validation import unknown
 
 if TYPE_CHECKING:
@@ -16,6 +17,12 @@ Code = Literal["EN 1993-1-1", "AISC 360"]
 LoadLevel = Literal["top", "centre"]
 Lateral = Literal["ends", "joints", "continuous"]
 AISC_PHI = 0.9
+_LATERALS, _LEVELS = (None, *get_args(Lateral)), (None, *get_args(LoadLevel))
+_LENGTH = (1e-6, 1e6)  # metres
+_LENGTHS = dict.fromkeys(("spacing", "length_y", "length_z", "length_lt", "span"), _LENGTH)
+_RANGES = dict.fromkeys(("gamma_m0", "gamma_m1", "dynamic_factor"), (1.0, 10.0))
+_RANGES |= dict.fromkeys(("span_limit", "cantilever_limit", "sway_limit", "added_limit"), (10.0, 1e9))
+_RANGES |= {"hinge_length": _LENGTH, "evacuation_limit": _LENGTH, "ultimate_strain": (1e-6, 0.999)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +76,20 @@ class Checks:
         return [] if self.lateral else [name for name in members if name not in stated]
 
     def problems(self, model: Model) -> Iterator[Problem]:
+        optional = [name for name in _RANGES if getattr(self, name) is None and getattr(Checks, name) is None]
+        yield from fields_outside(("checks",), self, _RANGES, optional)
+        yield from _not_among(("checks",), self, code=get_args(Code), lateral=_LATERALS, load_level=get_args(LoadLevel))
         for name, restraint in self.restraints.items():
+            unset = [length for length in _LENGTHS if getattr(restraint, length) is None]
+            yield from fields_outside(("restraints", name), restraint, _LENGTHS, unset)
+            yield from _not_among(("restraints", name), restraint, lateral=_LATERALS, load_level=_LEVELS)
             if name not in model.members:
                 yield unknown(("restraints", name), "member", name, model.members)
             if restraint.lateral and restraint.spacing:
                 yield Problem(("restraints", name), "give 'lateral' or 'spacing', not both")
+
+
+def _not_among(key: Key, owner: object, **choices: tuple[str | None, ...]) -> Iterator[Problem]:
+    for name, allowed in choices.items():
+        if getattr(owner, name) not in allowed:
+            yield Problem((*key, name), f"give one of: {', '.join(filter(None, allowed))}")

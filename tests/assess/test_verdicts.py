@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from femload import Action, InputError, assess, solve
 from femload.fem.stations import Stations
 from femload.io.assessment_json import assessment_data
 from femload.io.display import Display
+from femload.model.checks import Checks, Restraint
 
 LOOSE = HELD | {"span_limit": 50}
 YIELDS_AT = 235e6 * 557.1e-6 * 8 / 36 / 1e3  # kN/m on an IPE 300 over 6 m
@@ -195,3 +197,19 @@ def test_the_command(tmp_path):
     assert all(part in text for part in (data["headline"], data["emergency"]["summary"], "=1+1", "Evacuation limit"))
     refused = run("--lose", "c11")
     assert (refused.returncode, "did you mean 'C1'" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"span_limit": 0},
+        {"gamma_m0": float("nan")},
+        {"gamma_m1": -1.0},
+        {"code": "BS 5950"},
+        {"restraints": {"B1": Restraint(length_y=1e300)}},
+        {"restraints": {"B1": Restraint(lateral="yes")}},
+    ],
+)
+def test_bad_settings_are_refused_in_python_too(settings):
+    with pytest.raises(InputError, match=next(iter(settings))):
+        replace(beam(), checks=Checks(**settings))

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
 from femload.io.schema.base import Name, Number, Size, Table, measure, positive, word
 from femload.model.checks import Checks, Code, Lateral, LoadLevel, Restraint
@@ -25,24 +25,23 @@ def _level(value: object) -> object:
     return "centre" if value == "center" else value
 
 
-Limit = Annotated[Number, Field(ge=10), BeforeValidator(_divisor)]
-Factor = Annotated[Number, Field(ge=1, le=10)]
+Limit = Annotated[Number, BeforeValidator(_divisor)]
 Level = Annotated[LoadLevel, BeforeValidator(_level), word]
 
 
 class ChecksTable(Table):
     code: Annotated[Code, BeforeValidator(_code)] | None = None
-    gamma_m0: Factor | None = None
-    gamma_m1: Factor | None = None
+    gamma_m0: Number | None = None
+    gamma_m1: Number | None = None
     span_limit: Limit | None = None
     cantilever_limit: Limit | None = None
     sway_limit: Limit | None = None
     added_limit: Limit | None = None
     lateral: Annotated[Lateral, word] | None = None
     load_level: Level | None = None
-    dynamic_factor: Factor | None = None
+    dynamic_factor: Number | None = None
     hinge_length: Size | None = None
-    ultimate_strain: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    ultimate_strain: Number | None = None
     evacuation_limit: Annotated[float, measure("displacement"), positive] | None = None
 
 
