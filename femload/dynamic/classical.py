@@ -24,7 +24,7 @@ _CLEANEST_AS_BUILT = 3e-3  # however well it is tuned, a model is no truer than 
 _CLEANEST_COARSE = 1e-2  # nor is the force between samples that are further apart than the steps
 _MOST_ROUNDS = 3
 _FEW_SINES = 3
-_STRAINED = 3.5  # standard deviations
+_STRAINED, _STRAINED_FIXITY = 3.5, 5.0  # standard deviations. The give of a clamp has a long tail
 _SLIGHT = 0.01  # a departure with less than this share of the forces is not searched for more parts
 _LOW = 0.03  # nor one that never reaches this share of their peak: it is the model's error
 _MASKED = 0.1  # of the noise's power: a misfit as small as this goes unseen
@@ -68,7 +68,9 @@ class Estimate:
     @property
     def strained(self) -> bool:
         """Whether the tuning goes past the model's allowances."""
-        return bool(np.any(np.abs(self.tuned.adjustments) > _STRAINED))
+        limits = np.full(self.structure.count, _STRAINED)
+        limits[3 : 2 + len(self.structure.patterns)] = _STRAINED_FIXITY
+        return bool(np.any(np.abs(self.tuned.adjustments) > limits))
 
     @cached_property
     def tuning_variance(self) -> Floats:
@@ -99,8 +101,10 @@ def linear_estimate(
     else:
         cleanest = _CLEANEST_COARSE if transfer.coarse else _CLEANEST_EXACT if structure.exact else _CLEANEST_AS_BUILT
         first = first_inverse(transfer, response, cleanest)
-    start = Tuned(with_drift(first, response), np.zeros(structure.count))
-    return _concluded(structure, tune(structure, scanned(structure, start)))
+    free = tune(structure, scanned(structure, Tuned(first, np.zeros(structure.count))))
+    if (drifting := with_drift(free.posterior, response)) is not free.posterior:
+        free = tune(structure, Tuned(drifting, free.adjustments))
+    return _concluded(structure, free)
 
 
 def placed(held: Estimate, structure: Adjustable) -> tuple[Estimate, float]:
@@ -143,9 +147,8 @@ def _concluded(structure: Adjustable, free: Tuned) -> Estimate:
 def steady_estimate(before: Estimate, response: Floats) -> Estimate | None:
     """The inverse of the block `before`, used again, if its noise and its spectrum suit this block as well."""
     observer = before.posterior.observer
-    if before.lasting or before.structure.count or not (before.departs and observer.conditions.moving):
-        return None
-    if not _alike(observer, response):
+    reusable = before.departs and observer.conditions.moving and not (before.lasting or before.structure.count)
+    if not (reusable and _alike(observer, response)):
         return None
     posterior = before.posterior.seeing(to_spectra(response))
     noise = observer.with_noise(posterior.better_noise()).conditions.noise
@@ -222,7 +225,8 @@ def _with_parts(estimate: Estimate, parts: tuple[Part, ...]) -> Estimate | None:
         return None
     posterior = about(form.observer, form.forces)
     if (plain := plainest(posterior)) is not posterior:
-        form = form.having(form.parts, plain.observer).fitted()
+        form = form.having(form.parts, plain.observer)
+        form = form.fitted() if form.close or not estimate.structure.count else form
         posterior = about(form.observer, form.forces)
     if posterior.departs and sum(part.shape == SINE for part in form.parts) > _FEW_SINES:
         return None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from femload.dynamic.linear import DECISIVE, level_prior, settle
+from femload.dynamic.linear import level_prior, settle
 from femload.dynamic.observer import Observer
 from femload.dynamic.posterior import Posterior
 from femload.dynamic.spectrum import white_floor, windowed_power
@@ -43,7 +43,9 @@ def with_drift(posterior: Posterior, response: Floats) -> Posterior:
     drift = _MARGIN * np.maximum(_random_walk(level, noise, below_modes), noise) * moving
     observer = Observer(transfer, to_spectra(level), replace(conditions, drift=drift))
     rival = settle(Posterior(observer, level_prior(observer)))
-    return rival if (fresh and suspect) or rival.cost < posterior.cost + DECISIVE else posterior
+    trends = np.sum(((response - level) / conditions.noise[:, None]) ** 2, axis=1)
+    likelier = rival.cost + 2 * np.log1p(trends).sum() < posterior.cost
+    return rival if likelier or (fresh and suspect) else posterior
 
 
 def _trend(histories: Floats) -> Floats:

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import signal
 
+from femload.dynamic.descent import inverse
 from femload.dynamic.faults import runs
-from femload.dynamic.forms import Part, spot_sines
+from femload.dynamic.forms import Part, spot_sines, total
 from femload.dynamic.result import ForceHistory
 from femload.dynamic.scores import score
 from femload.fem.arrays import Floats
@@ -70,9 +71,20 @@ def _lines(values: Floats) -> list[Part]:
     sines = [part for part in spot_sines(values) if np.sum(part.sizes**2) / 2 > 0.005 * values.var()]
     # A line that changes in size has sidebands, which are no frequencies of their own.
     cycles = np.array([part.timing[0] for part in sines])
-    return [part for i, part in enumerate(sines) if np.all(np.abs(cycles[i] / cycles[:i] - 1) > 0.01)][
-        :_MOST_FREQUENCIES
-    ]
+    apart = [part for i, part in enumerate(sines) if np.all(np.abs(cycles[i] / cycles[:i] - 1) > 0.01)]
+    return _together(apart[:_MOST_FREQUENCIES], values)
+
+
+def _together(lines: list[Part], values: Floats) -> list[Part]:
+    """Fitted to the history all at once: spotted one by one, slow or close lines take from each other."""
+    samples = len(values)
+    for _ in range(3 * bool(lines)):
+        terms = np.concatenate([*(line.derivatives(samples) for line in lines), np.ones((1, samples))])
+        steps = (inverse(terms @ terms.T) @ (terms @ (values - total(lines, 1, samples)[0])))[:-1].reshape(-1, 3)
+        if np.abs(steps[:, 0]).max() > 0.25:  # cycles: these are no steady lines
+            break
+        lines = [line.with_numbers(line.numbers + step) for line, step in zip(lines, steps, strict=True)]
+    return lines
 
 
 def _broad_peak(values: Floats, dt: float) -> list[float]:

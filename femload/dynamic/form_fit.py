@@ -19,7 +19,7 @@ from femload.fem.arrays import Floats
 
 _SERIES = (4, 8, 16)  # terms of a free-form pulse
 _MOST_NUMBERS = 200
-_SHAPINGS = 2
+_NEARLY = 2.0  # times the cost of noise alone
 _CLOSE = 0.2  # standard deviations
 
 
@@ -166,18 +166,24 @@ class FormFit:
         """The best fit of the parts that the record needs, in the shapes that it favours.
 
         Shapes are compared with the structure held, since moving it is costly and would half hide a wrong shape.
+        It stays held if the parts are not the whole load, for it would bend to mimic the rest.
         """
-        fit = self
-        for _ in range(_SHAPINGS):
-            held = FormFit(fit.structure.fixed(fit.adjustments), fit.observer, fit.parts, np.zeros(0), fit.known)
-            parts = held._pruned()._best_shaped().parts
-            if fit is not self and _shapes(parts) == _shapes(fit.parts):
-                break
-            fit = fit.having(parts)
-            if not (parts and self.structure.count):
-                break
-            fit = fit._pruned()
-        return fit
+        first = self._reshaped()
+        if not (first.parts and self.structure.count):
+            return first
+        fit = first._pruned()
+        if fit.parts and _shapes((again := fit._reshaped()).parts) != _shapes(fit.parts):
+            fit = again._pruned()
+        return fit if fit.close else first
+
+    @property
+    def close(self) -> bool:
+        """Whether it leaves little more than noise."""
+        return self.cost < _NEARLY * self.perfect
+
+    def _reshaped(self) -> "FormFit":
+        held = FormFit(self.structure.fixed(self.adjustments), self.observer, self.parts, np.zeros(0), self.known)
+        return self.having(held._pruned()._best_shaped().parts)
 
     def _pruned(self) -> "FormFit":
         """The best fit of only those parts that the record needs."""

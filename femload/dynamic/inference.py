@@ -50,6 +50,8 @@ class Predictor:
             sizes = size_of(features) if size is None else size
             for i, answer in zip(indices, (self.layers(features / sizes) * sizes).cpu().numpy(), strict=True):
                 forces[:, windows[i]] += answer * windows.weights(i)
+        if not np.isfinite(forces).all():
+            raise InputError("the network gives no number for this record; check the record's units, or train it again")
         return forces
 
     def _featured(self, windows: torch.Tensor) -> torch.Tensor:

@@ -12,7 +12,7 @@ from femload.fem.arrays import Floats
 from femload.model.dynamics import Range, Training
 
 _KEYS = dict(zip(FAMILIES, ("sine_hz", "impact_s", "random_hz"), strict=True))
-_WORDS = {
+WORDS = {
     "sine_hz": "sines of {} Hz",
     "impact_s": "pulses of {} s",
     "random_hz": "random loads within {} Hz",
@@ -63,7 +63,7 @@ def familiar(network: Network, forces: Floats) -> bool:
 
 
 def in_words(ranges: Mapping[str, Range]) -> str:
-    return "; ".join(_WORDS[key].format(f"{least:.4g} to {most:.4g}") for key, (least, most) in ranges.items())
+    return "; ".join(WORDS[key].format(f"{least:.4g} to {most:.4g}") for key, (least, most) in ranges.items())
 
 
 def within(ranges: Mapping[str, Range], forces: Floats, dt: float) -> bool:

@@ -62,7 +62,7 @@ class Transfer:
         omega, damping = system.omega[:, None], np.maximum(system.damping, _LEAST_DAMPING)[:, None]
         self._receptance = 1 / (self._rate * (self._rate + 2 * damping * omega) + omega**2)
         self.coarse = dt > 1.001 * step
-        self._sampled = np.flatnonzero(system.omega * dt < np.pi) if self.coarse else slice(None)
+        self._sampled = slice(max(np.count_nonzero(system.omega * dt < np.pi), 1) if self.coarse else None)
         self._omega, self._damping = omega[self._sampled], damping[self._sampled]
         self._mode_shapes = self.shapes = np.tile(system.sensors[:, self._sampled], 2)  # (sensors, states)
         if self.coarse:

@@ -12,17 +12,21 @@ from safetensors.numpy import save
 from femload.dynamic.adjustable import Adjustable
 from femload.dynamic.filters import Filters
 from femload.dynamic.network import Design, Network, Options, Progress
+from femload.dynamic.ranges import WORDS
 from femload.errors import InputError
 from femload.fem.systems import ModalSystem
 from femload.io.files import PathLike, readable, replacing
 from femload.io.models import read_document
 from femload.io.schema.document import build_model
+from femload.io.units import SI
 from femload.model.structure import Model
 
 FORMAT = 1
 _KEY, _DIGEST = "femload", "sha256"
 _MAX_BYTES = 2_000_000_000
 _MAX_WINDOW = 1 << 16
+_LARGEST = 1e30
+_STEPS = (1e-9, 1e4)  # s
 _OWN_ARRAYS = ("gains", "spectrum", "adjustments")
 _MODAL_ARRAYS = ("omega", "damping", "inputs", "sensors", "order", "residual")
 Arrays = dict[str, np.ndarray]
@@ -63,7 +67,16 @@ def read_network(path: PathLike) -> Network:
             if _DIGEST in about and about.pop(_DIGEST) != _digest(about, arrays):
                 raise InputError(f"{path}: this network has changed since it was written; copy or train it again")
             network = _network(about, arrays)
-    except (SafetensorError, OSError, LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (
+        SafetensorError,
+        OSError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         if isinstance(error, InputError) and str(error).startswith(str(path)):
             raise
         raise InputError(f"{path}: this is not a whole network from femload train; copy or train it again") from None
@@ -132,11 +145,40 @@ def _network(about: dict[str, Any], arrays: Arrays) -> Network:
 
 
 def _check(network: Network, arrays: Arrays) -> None:
-    design, counts = network.design, (len(network.sensors), len(network.forces))
+    """A file with no digest may have been edited, so nothing is left for recovery to trip over."""
+    design, sensors, forces = network.design, len(network.sensors), len(network.forces)
     Options(architecture=design.architecture, width=design.width, frame=design.frame)
-    forward = arrays["modes/residual" if network.structure else "filters/forward"]
-    sound = np.shape(forward)[:2] == counts and network.gains.shape == counts[:1] and network.dt > 0
-    if not (
-        sound and 0 < design.window <= _MAX_WINDOW and all(np.isfinite(values).all() for values in arrays.values())
-    ):
+    shapes, positive = {"gains": (sensors,)}, [network.dt, design.size or 1, *network.gains]
+    scores: set[str] = set()
+    if structure := network.structure:
+        drawn, modes = structure.drawn, len(structure.drawn.omega)
+        own = (modes,), (modes,), (modes, forces), (sensors, modes), (sensors,), (sensors, forces)
+        shapes |= _named("modes", dict(zip(_MODAL_ARRAYS, own, strict=True)))
+        shapes |= {"patterns": (len(structure.patterns), *[modes * bool(structure.count)] * 2)}
+        shapes |= {"spectrum": (forces, design.window // 2 + 1)}
+        shapes |= {"adjustments": (structure.count,)} if network.measured else {}
+        spreads = 1 + np.array([structure.stiffness_spread, structure.damping_spread], float)
+        positive += [*drawn.omega, *(1e-9 + drawn.damping), *arrays["spectrum"].ravel(), *spreads, *(3.5 - spreads)]
+        positive += [drawn.order.dtype.kind == "i" and set(drawn.order) <= {0, 1, 2}]
+        positive += [50 - np.linalg.norm(structure.patterns, axis=(1, 2)).max(initial=0) / modes**0.5]
+    else:
+        shapes |= {"filters/forward": (sensors, forces, arrays["filters/forward"].shape[-1] | 1)}
+        shapes |= {"filters/inverses": (3, forces, sensors, arrays["filters/inverses"].shape[-1] | 1)}
+        positive += [network.measured]
+    if network.measured and not network.progress:
+        scores = {f"{who}_error_of_{what}" for who in ("network", "classical") for what in ("peak", "value")}
+        scores |= {"validation_misfit"}
+    scores |= {"test_prem_percent"} if "test_snr_db" in network.scores else set()
+    sound = (
+        all(arrays[name].shape == shape and all(shape[:1] * (name != "patterns")) for name, shape in shapes.items()),
+        all(np.all(np.abs(values) < _LARGEST) for values in arrays.values()),
+        all(1 / _LARGEST < number < _LARGEST for number in positive),
+        all(type(count) is int for count in (design.width, design.frame, design.window)),
+        1 < design.window <= _MAX_WINDOW and _STEPS[0] < network.dt < _STEPS[1],
+        all(isinstance(line, str) for line in network.history),
+        {*network.sensors.values(), *network.forces.values()} <= {*SI, None},
+        set(network.ranges) <= set(WORDS) and network.measured == ("measured_peak" in network.ranges),
+        scores <= set(network.scores),
+    )
+    if not all(sound):
         raise ValueError("the parts of the network do not match")

@@ -10,6 +10,7 @@ from femload.io.units import factor
 RATE_TOLERANCE = 1e-3
 # Time stamps may wander by this share of a step, as a computer's clock makes them. A lost sample is a whole step.
 _JITTER = 0.5
+_LATEST = 1e30
 
 
 def timing(source: Source, request: Request, rate: float | None, time_unit: str | None) -> tuple[float, float]:
@@ -40,6 +41,8 @@ def timing(source: Source, request: Request, rate: float | None, time_unit: str 
 
 def _step(time: Floats, unit: str, request: Request) -> tuple[float, float]:
     """The steady step of a time column, and its relative doubt from rounding."""
+    if np.abs(time).max() > _LATEST:
+        raise request.error(f"the time column reaches {np.abs(time).max():.3g}{unit}; check that it holds times")
     steps = np.diff(time)
     span, usual = float(time[-1] - time[0]), float(np.median(steps))
     if (backwards := np.flatnonzero(steps < 0)).size or span == 0:
