@@ -87,8 +87,11 @@ def representative(trial: Trial, peak: Peak, draws: Samples) -> tuple[Floats, Fi
     options = np.concatenate([_to_the_ends(trial, peak)[:, None], trial.confine(median), likeliest[:, None]], axis=1)
     fit = evaluate(trial, options)
     fair = fit.log_density > fit.log_density.max(axis=1, keepdims=True) - _FAIR
-    sharp = np.abs(options[:, 0] - options[:, 1]).max(axis=(1, 2)) < _SHARP
-    sharp &= np.isclose(fit.size[:, 0], fit.size[:, 1], rtol=2 * _SHARP, atol=0).all(axis=1)
+    # At a member's end the draws can lie on one side only, so there the median is further off.
+    at_end = trial.free[..., 1] & (np.abs(options[:, 0, :, 0] - 0.5) + options[:, 0, :, 1] / 2 > 0.5 - 1e-9)
+    near = _SHARP * (1 + at_end)
+    sharp = (np.abs(options[:, 0] - options[:, 1]).max(axis=2) < near).all(axis=1)
+    sharp &= (np.abs(fit.size[:, 0] - fit.size[:, 1]) <= 2 * near * np.abs(fit.size[:, 1])).all(axis=1)
     choice = np.where(sharp & fair[:, 0], 0, np.where(fair[:, 1], 1, fit.log_density.argmax(axis=1)))
     return options[rows, choice], Fit(*(part[rows, choice] for part in fit))
 
