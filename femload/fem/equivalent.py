@@ -90,5 +90,5 @@ def _refuse_spinning(frame: Frame, forces: csr_array) -> None:
     torque = (frame.spins @ forces).tocoo()
     largest = abs(forces).max(axis=0).toarray().ravel()
     if (loaded := np.flatnonzero(np.abs(torque.data) > 1e-6 * largest[torque.col])).size:
-        remedy = "every member is released there, so put the moment on a member or remove a release"
+        remedy = "nothing resists the moment on it, so move that moment, remove a release or hold that rotation"
         frame.refuse(frame.spins[[torque.row[loaded[0]]]].toarray().ravel(), remedy)

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import bsr_array, coo_array, csr_array, diags_array, eye_array
+from scipy.sparse import bsr_array, coo_array, csr_array, diags_array, eye_array, vstack
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from femload.errors import MechanismError, ModelError, Problem
@@ -14,7 +14,9 @@ from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.cholesky import Cholesky
 from femload.fem.dissection import dissect
 from femload.fem.elements import build_elements
+from femload.fem.joints import STRAIGHT_WITHIN
 from femload.fem.mesh import Mesh, build_mesh
+from femload.fem.spins import line_spins, node_spins, shared_spins
 from femload.model.parts import FREEDOMS, IN_PLANE
 from femload.model.structure import Model
 
@@ -30,7 +32,7 @@ class Frame:
 
     Vectors have six entries a node, in global axes except at inclined supports; `to_global` turns those.
     `free` lists the unknowns in banded order. `spins` has a row for each rotation that no member resists, as at a
-    truss joint: it is held, since it moves nothing, and a load on it is refused.
+    truss joint or of a straight leg about its axis: it is held, since it moves nothing, and a load on it is refused.
     """
 
     def __init__(self, model: Model, divisions: ArrayLike = 1) -> None:
@@ -46,10 +48,16 @@ class Frame:
         self.elements = build_elements(mesh, self._node_axes)
         self.member_stiffness = self.assemble(self.elements.stiffness, self.elements.transform)
         self.stiffness = self.member_stiffness + diags_array(self.ground_springs)
-        self.spins = self._spins(active & ~self.held)
-        if self.spins.shape[0]:
-            self.stiffness = self.stiffness + self.stiffness.diagonal().max() * (self.spins.T @ self.spins)
-        self._factorise()
+        self.spins = csr_array((0, self.size))
+        self._hold(*node_spins(self.stiffness, np.unique(mesh.nodes[self.elements.sprung]), active & ~self.held))
+        if not model.plane:
+            self._hold(*line_spins(mesh, self.elements.stiffness, self.stiffness, self.supported, self.to_global))
+        mode = self._factorise()
+        if mode is not None and self._moving_most(mode)[1] >= 3:
+            self._hold(*shared_spins(self.stiffness, self.free))
+            mode = self._factorise()
+        if mode is not None:
+            self.refuse(mode, self._remedy())
 
     def assemble(self, matrices: Floats, transform: Floats) -> csr_array:
         """The frame's matrix from (elements, 12, 12) matrices and the transforms to their freedoms."""
@@ -101,6 +109,15 @@ class Frame:
         """The global freedoms that a spin has a part in: no member could take a moment there."""
         return abs(self.spins @ self.to_global.T).sum(axis=0) > 1e-9
 
+    def would_spin(self, member: int, axis: int) -> bool:
+        """Whether a moment on a member, about this global axis, would spin it about its own."""
+        if not self.spins.shape[0]:
+            return False
+        element = self.mesh.first_element[member]
+        along = self.mesh.axes[element, 0]
+        twisted = self.spinning.reshape(-1, 6)[self.mesh.nodes[element], 3 + np.abs(along).argmax()]
+        return bool(abs(along[axis]) > STRAIGHT_WITHIN and twisted.all())
+
     @cached_property
     def start_states(self) -> csr_array:
         """From the nodes' movements to the state at the start of each unloaded element: (12 elements, size)."""
@@ -112,9 +129,7 @@ class Frame:
 
     def refuse(self, mode: Floats, remedy: str = _MORE_RESTRAINT) -> NoReturn:
         """Raise a MechanismError naming what moves most in a mode: a translation, unless it only turns."""
-        movement = np.abs(self.to_global @ mode).reshape(-1, 6)
-        movement[:, 3:] *= 1e-3 * self.mesh.lengths.min()
-        node, freedom = divmod(int(movement.argmax()), 6)
+        node, freedom = self._moving_most(mode)
         verb = "moves freely along" if freedom < 3 else "turns freely about"
         where = f"node {self.mesh.node_names[node]} {verb} {FREEDOMS[freedom][1]} ({FREEDOMS[freedom]})"
         source = f"{self.model.source}: " if self.model.source else ""
@@ -129,20 +144,17 @@ class Frame:
         order = (6 * reverse_cuthill_mckee(graph).astype(np.intp)[:, None] + np.arange(6)).ravel()
         return order[unknown[order]]
 
-    def _spins(self, unknown: np.ndarray) -> csr_array:
-        turns = 6 * np.unique(self.mesh.nodes[self.elements.sprung])[:, None] + np.arange(3, 6)
-        if not turns.size:
-            return csr_array((0, self.size))
-        blocks = self.stiffness[np.repeat(turns, 3, axis=1).ravel(), np.tile(turns, 3).ravel()].reshape(-1, 3, 3)
-        blocks = blocks * (unknown[turns][:, :, None] & unknown[turns][:, None])
-        size = np.einsum("nii->n", blocks)
-        blocks = blocks / np.where(size > 0, size, 1.0)[:, None, None] + np.eye(3) * ~unknown[turns][:, None]
-        values, vectors = np.linalg.eigh(blocks)
-        node, which = np.nonzero(values < 1e-13)
-        places = np.repeat(np.arange(len(node)), 3), turns[node].ravel()
-        return coo_array((vectors[node, :, which].ravel(), places), shape=(len(node), self.size)).tocsr()
+    def _moving_most(self, mode: Floats) -> tuple[int, int]:
+        movement = np.abs(self.to_global @ mode).reshape(-1, 6)
+        movement[:, 3:] *= 1e-3 * self.mesh.lengths.min()
+        return divmod(int(movement.argmax()), 6)
 
-    def _factorise(self) -> None:
+    def _hold(self, spins: csr_array, stiffness: csr_array) -> None:
+        if spins.shape[0]:
+            self.spins, self.stiffness = vstack([self.spins, spins], format="csr"), self.stiffness + stiffness
+
+    def _factorise(self) -> Floats | None:
+        """Returns the mode of a mechanism, if the frame is one."""
         matrix = self.stiffness[self.free][:, self.free]
         diagonal, mode = matrix.diagonal(), np.zeros(self.size)
         if (diagonal <= 0).any():
@@ -157,11 +169,11 @@ class Frame:
             self._factor = Cholesky(matrix, blocks)
             trial = self._factor.solve(trial)
             if trial @ (matrix @ trial) >= _SOFTEST * (trial @ trial):
-                return
+                return None
         except np.linalg.LinAlgError:
             trial = _softest_mode(matrix, blocks, trial)
         mode[self.free] = self._scale * trial
-        self.refuse(mode, self._remedy())
+        return mode
 
     def _remedy(self) -> str:
         """Round-off in one very stiff member can hide the rest of the frame, which then looks like a mechanism."""

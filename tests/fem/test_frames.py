@@ -231,10 +231,35 @@ def test_a_bar_stretches_only_between_its_offsets(inset):
 
 def test_the_turning_of_a_truss_joint_cannot_be_loaded_or_read():
     model = frame(LINE | {"C": (5, 2)}, bars("AC", "CB", "AB"), SIMPLE)
-    with pytest.raises(MechanismError, match=r"node C turns freely about y \(ry\); every member is released"):
+    with pytest.raises(MechanismError, match=r"node C turns freely about y \(ry\); nothing resists the moment"):
         femload.solve(replace(model, loads=(moment(P, "C"),)))
     with pytest.raises(InputError, match="ry at node C has no single value"):
         femload.solve(model).read([Gauge("ry", "C")])
+
+
+@pytest.mark.parametrize("direction", [(1.0, 0.0, 0.0), (2 / 7, 3 / 7, 6 / 7)])
+def test_a_line_that_can_only_spin_is_solved_unless_it_is_twisted(direction):
+    nodes = {name: share * L * np.array(direction) for name, share in zip("ACB", (0, 0.5, 1), strict=True)}
+    model = frame(nodes, {"M": "AC", "R": "CB"}, {"A": PINNED, "B": PINNED}, force(P, L / 2, local=True))
+    close(np.linalg.norm(femload.solve(model).displacements["C"][:3]), P * L**3 / (48 * EI))
+    with pytest.raises(MechanismError, match="turns freely about"):
+        femload.solve(replace(model, loads=(moment(P, 1.0, "x", local=True),)))
+    with pytest.raises(InputError, match="rx at node C has no single value"):
+        femload.solve(model).read([Gauge("rx", "C")])
+
+
+@pytest.mark.parametrize("legs", [{}, {"start": End.released("ry", "rz"), "end": End.released("ry", "rz")}])
+def test_a_tower_with_continuous_legs_is_as_if_their_feet_were_held_from_spinning(legs):
+    tower = femload.new_model("tower", panels=3, height=9)
+    members = {
+        name: replace(m, truss=False, **legs) if name.startswith("leg") else m for name, m in tower.members.items()
+    }
+    tower = replace(tower, nodes={name: np.round(place, 3) for name, place in tower.nodes.items()})
+    loose = replace(tower, members=members, loads=(force(P, "T1", "y"),))
+    held = replace(loose, supports=dict.fromkeys(tower.supports, femload.Support.holding("ux", "uy", "uz", "rz")))
+    same = replace(tower, loads=loose.loads) if legs else held
+    close(*(np.array(list(femload.solve(model).displacements.values()))[:, :3] for model in (loose, same)), 1e-4)
+    assert np.abs(list(femload.solve(loose).displacements.values()))[:, 3:].max() < 0.01
 
 
 def test_a_skew_hinge_in_space_passes_torque():
@@ -262,8 +287,6 @@ SQUARE = {"A": (0, 0), "B": (4, 0), "C": (4, 3), "D": (0, 3)}
         (beam({"A": ROLLER, "B": ROLLER}), "node [AB] moves freely along x"),
         (beam({"A": PINNED}), "node B moves freely along z"),
         (beam({}), "node [AB] moves freely"),
-        (beam({"A": PINNED, "B": PINNED}, tip=(L, 0.0, 0.0)), "node [AB] turns freely about x"),
-        (beam({"A": PINNED, "B": PINNED}, tip=(1.0, 2.0, 3.0)), "node [AB] turns freely about z"),
         (beam({"A": PINNED, "B": replace(ROLLER, axes=sloping(np.pi / 2))}), "node B moves freely along z"),
         (beam(CLAMPED, start=End.released("ux"), end=End.released("ux")), "member M moves freely in its ux"),
         (beam(CLAMPED, start=End.released("uz", "ry"), end=HINGE), "member M moves freely"),
