@@ -10,6 +10,8 @@ from femload.errors import InputError
 from femload.model.outlines import Ring, moments, plastic_modulus, rings
 from femload.model.sections import Section, Shape
 
+_THINNEST = 1e-7  # of the overall size: round-off would take the area of a thinner part
+
 
 def section_of(name: str, shape: Shape) -> Section:
     """The section of this shape, about its principal axes. Its elastic moduli are those of the farthest fibres."""
@@ -52,7 +54,7 @@ def check_shape(shape: Shape) -> None:
     webs, flanges = {"I": (1, 2), "channel": (1, 2), "angle": (1, 1), "box": (2, 2), "tube": (2, 2)}.get(
         shape.kind, (0, 0)
     )
-    if min(h, b) <= 0 or (webs and min(tw, tf) <= 0) or webs * tw >= b or flanges * tf >= h:
+    if min((h, b, tw, tf) if webs else (h, b)) < _THINNEST * max(h, b) or not h or webs * tw >= b or flanges * tf >= h:
         raise InputError("the thicknesses do not fit inside the depth and width; check the dimensions and their units")
     room = {"I": min((b - tw) / 2, h / 2 - tf), "channel": min(b - tw, h / 2 - tf), "angle": min(b - tw, h - tf)}
     corner_gone = shape.kind == "box" and (r - shape.r2) * (1 - math.sqrt(0.5)) >= min(tw, tf)
@@ -159,14 +161,24 @@ def _strip(width: float, thickness: float) -> float:
     return width * thickness**3 * (1 / 3 - 0.21 * ratio * (1 - ratio**4 / 12))
 
 
+def _channel_warping(shape: Shape) -> float:
+    """Thin-walled theory along the mid-line, with the flanges' taper. Two Gauss points integrate its cubics exactly."""
+    width = shape.b - shape.tw / 2
+    y = width * (0.5 + np.array([-0.5, 0.5]) / math.sqrt(3))
+    root = _toe_thickness(shape) + shape.slope * width
+    thickness, at_web = root - shape.slope * y, (shape.h - root) / 2
+    z, area = (shape.h - thickness) / 2, thickness * width  # of both flanges
+    inertia = z**2 @ area + shape.tw * (2 * at_web) ** 3 / 12
+    return float(at_web**2 * (y**2 @ area - ((y * z) @ area) ** 2 / inertia))
+
+
 def _warping(shape: Shape, Iz: float) -> float:
     h, b, tw, tf = shape.h - shape.tf, shape.b - shape.tw / 2, shape.tw, shape.tf
     match shape.kind:
         case "I":
             return Iz * h**2 / 4
         case "channel":
-            # Tables differ by a fifth over fillets and tapers. This share of the thin-walled value exceeds none.
-            return 0.85 * tf * b**3 * h**2 / 12 * (3 * b * tf + 2 * h * tw) / (6 * b * tf + h * tw)
+            return _channel_warping(shape)
         case "angle":
             return ((b * tf) ** 3 + ((h + tf / 2) * tw) ** 3) / 36
     return 0.0

@@ -73,11 +73,18 @@ def test_moduli_torsion_and_warping():
 
 
 @pytest.mark.parametrize(
-    ("name", "published"),
-    [("C12x20.7", 112 * INCH**6), ("UPE240", 26.4e-9), ("UPN280", 48.5e-9), ("PFC260x75x28", 20.3e-9)],
+    ("name", "exact"),
+    [
+        ("C12x20.7", 2.350e-8),
+        ("C15x50", 1.073e-7),
+        ("UPE240", 2.847e-8),
+        ("UPN280", 4.768e-8),
+        ("PFC260x75x28", 2.004e-8),
+    ],
 )
-def test_a_channel_warps_no_less_easily_than_its_tables_say(name, published):
-    assert 0.8 < catalogue_section(name).Iw / published <= 1
+def test_a_channel_warps_as_its_outline_does(name, exact):
+    """The exact values are by finite elements, in sectionproperties 3.10.2."""
+    assert catalogue_section(name).Iw == pytest.approx(exact, rel=0.025)
 
 
 @pytest.mark.parametrize(
