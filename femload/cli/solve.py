@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femload.cli.app import Json, ModelFile, app, show, table, tell
+from femload.cli.progress import working
 
 if TYPE_CHECKING:
     from femload.fem.statics import Solution
@@ -15,34 +16,49 @@ if TYPE_CHECKING:
 @app.command()
 def solve(
     model_file: ModelFile,
-    case: Annotated[str | None, typer.Option(help="A load case or combination, in place of the known loads.")] = None,
+    case: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A load case or combination, in place of the known loads.")
+    ] = None,
     as_json: Json = False,
-    vtu: Annotated[Path | None, typer.Option(help="Also write the results as a .vtu file, for ParaView.")] = None,
+    vtu: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the results as a .vtu file, for ParaView.")
+    ] = None,
 ) -> None:
     """Displacements, reactions and member forces under the known loads.
 
-    Example: femload solve portal.toml --case ULS
+    \b
+    Example:
+      femload new portal -o roof.toml --set dead_load=0.5
+      femload solve roof.toml
+      femload solve roof.toml --case self-weight --json
     """
     import femload
-    from femload.io.files import protect_inputs
 
-    solution = femload.solve(femload.read_model(model_file), case)
-    tell(*solution.notes)
     if vtu:
-        protect_inputs([vtu], [model_file])
-        femload.write_vtu(solution, vtu)
-    if as_json:
-        parts = {"displacements": solution.displacements, "reactions": solution.reactions}
-        show(
-            json.dumps({key: {name: (row + 0.0).tolist() for name, row in part.items()} for key, part in parts.items()})
-        )
-    else:
-        show(_summary(solution))
+        from femload.io.exports import check_vtu_output
+
+        check_vtu_output(vtu, [model_file])
+    with working("Solving"):
+        solution = femload.solve(femload.read_model(model_file), case)
+        if vtu:
+            femload.write_vtu(solution, vtu)
+        text = _json(solution) if as_json else _summary(solution)
+    tell(*solution.notes)
+    show(text)
+
+
+def _json(solution: "Solution") -> str:
+    import numpy as np
+
+    parts = {"displacements": solution.displacements, "reactions": solution.reactions}
+    rows = {key: (np.array([*part.values()]) + 0.0).tolist() for key, part in parts.items()}
+    return json.dumps({key: dict(zip(part, rows[key], strict=True)) for key, part in parts.items()})
 
 
 def _summary(solution: "Solution") -> str:
     import numpy as np
 
+    from femload.fem.extremes import extremes
     from femload.fem.statics import INTERNAL_FORCES
     from femload.io.display import Display
     from femload.model.parts import FREEDOMS, IN_PLANE, REACTIONS
@@ -59,15 +75,20 @@ def _summary(solution: "Solution") -> str:
         layout = "%.3f " * len(shown)
         return table(header, ([label, *(layout % tuple(row)).split()] for label, row in lines))
 
-    shares = (0.0, 0.5, 1.0)
-    member = np.repeat(np.arange(len(mesh.member_names)), len(shares))
-    forces = solution.response.forces_at(member, np.outer(mesh.member_lengths, shares).ravel())[:, :, 0]
-    places = [f"{name} {place}" for name in mesh.member_names for place in ("start", "middle", "end")]
+    names, found = mesh.member_names, extremes(solution.response)
+    places = [f"{name} {place}" for name in names for place in ("start", "middle", "end")]
+    peaks = zip(found.member.tolist(), found.at.tolist(), strict=True)
+    places += [f"{names[member]} at {display.quantity(at, 'length')}" for member, at in peaks]
+    member, at = np.repeat(np.arange(len(names)), 3), np.outer(mesh.member_lengths, (0.0, 0.5, 1.0)).ravel()
+    forces = np.vstack([solution.response.forces_at(member, at)[:, :, 0], found.forces])
+    order = np.lexsort((np.append(at, found.at), np.append(member, found.member)))
     moves, reactions, loads = solution.displacements, solution.reactions, ("force", "moment")
+    size, where = display.quantity(found.movement, "displacement"), display.place(model, found.moved)
     return "\n\n".join(
         [
             block("Node", list(moves), FREEDOMS, list(moves.values()), ("displacement", "rotation")),
             block("Support", list(reactions), REACTIONS, list(reactions.values()), loads),
-            block("Member", places, INTERNAL_FORCES, forces, loads),
+            block("Member", [places[i] for i in order.tolist()], INTERNAL_FORCES, forces[order], loads),
+            f"The largest movement is {size}, {where}." if found.movement else "Nothing moves.",
         ]
     )
