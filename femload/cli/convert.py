@@ -6,20 +6,29 @@ from typing import Annotated
 import typer
 
 from femload.cli.app import ModelFile, app, tell
+from femload.cli.progress import working
 
 
 @app.command()
 def convert(
     model_file: ModelFile,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .xlsx or .toml file to write.")],
-    readings: Annotated[Path | None, typer.Option(help="A table of readings to put in the workbook.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .xlsx or .toml file to write.")],
+    readings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of readings to put in the workbook.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model that exists.")] = False,
 ) -> None:
     """Turn a TOML model into a workbook, or a workbook into TOML.
 
     A workbook's readings go to NAME.readings.csv beside the TOML file, and come back from there.
 
-    Example: femload convert portal.toml -o portal.xlsx
+    \b
+    Example:
+      femload new portal -o shed.toml
+      femload convert shed.toml -o shed.xlsx
     """
     import femload
 
-    tell(*femload.convert_model(model_file, output, readings))
+    with working("Converting"):
+        notes = femload.convert_model(model_file, output, readings, overwrite=overwrite)
+    tell(*notes)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femload.cli.app import app, show, table, tell
+from femload.cli.progress import working
 from femload.errors import InputError
+from femload.phrases import listing
 
 if TYPE_CHECKING:
     from femload.io.template_parameters import Template
@@ -14,9 +16,14 @@ if TYPE_CHECKING:
 
 @app.command()
 def new(
-    template: Annotated[str | None, typer.Argument(help="Leave it out to list the templates.")] = None,
+    template: Annotated[
+        str | None, typer.Argument(metavar="TEMPLATE", help="Leave it out to list the templates.")
+    ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .toml or .xlsx file. Leave it out to list the parameters.")
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="A .toml or .xlsx file. Leave it out to list the parameters."
+        ),
     ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A parameter. May be repeated.")
@@ -25,7 +32,10 @@ def new(
 ) -> None:
     """A model or workbook to fill in, with simulated readings as a worked example.
 
-    Example: femload new portal -o hall.xlsx --set span=24 --set rafter=IPE450
+    \b
+    Examples:
+      femload new portal
+      femload new portal -o hall.xlsx --set span=24 --set rafter=IPE450
     """
     from femload.io.template_parameters import find_template, templates
 
@@ -38,11 +48,13 @@ def new(
     from femload.io.display import Display
     from femload.io.templates import starter
 
-    filled = starter(template, _parameters(settings or []))
-    files = " ".join(map(str, filled.write(output, overwrite)))
+    with working("Making the model"):
+        filled = starter(template, _parameters(settings or []))
+        written = [*map(str, filled.write(output, overwrite))]
+    files = " ".join(f'"{name}"' if " " in name else name for name in written)
     cause = Display.of(filled.model).action(filled.model, filled.cause)
     tell(
-        f"Wrote {files}",
+        f"Wrote {listing(written)}",
         f"The readings are simulated, for {cause}. Try them: femload identify {files}",
         f"Then put your own in their place, and check that their zero is '{filled.survey.zero}'.",
     )
@@ -61,5 +73,5 @@ def _describe(template: "Template") -> str:
         values = parameter.default if isinstance(parameter.default, list) else [parameter.default]
         default = ",".join(value if isinstance(value, str) else f"{value:g}" for value in values)
         choices = f": {' or '.join(parameter.choices)}" if parameter.choices else ""
-        rows.append([f"  {name}", f"{default} {parameter.unit}", parameter.about + choices])
+        rows.append([f"  {name}", f"{default or '(not stated)'} {parameter.unit}", parameter.about + choices])
     return f"{template.name}: {template.description}\n{table(rows[0], rows[1:], text_columns=3)}"

@@ -144,7 +144,7 @@ def load_cases(frame: Frame, cases: Sequence[Iterable[Action]]) -> Loading:
             (loading.at_nodes if group == "nodal" else loading.at_supports)(case, freedom, value)
             continue
         member = np.array([mesh.member_index[str(a.member)] for a in own])
-        unit, local = np.eye(6)[part], [a.local for a in own]
+        unit, local = np.eye(6)[part], [bool(a.local) for a in own]
         if group == "point":
             loading.at_points(case, member, np.array([a.at for a in own], float), value[:, None] * unit, local)
         elif group == "line":

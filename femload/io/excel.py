@@ -22,6 +22,7 @@ _COLUMN, _ROW = re.compile(rb'<c r="([A-Z]+)'), re.compile(rb'<c r="[A-Z]+(\d+)'
 _NOT_PLAIN = (
     re.compile(rb'<c(?! r="[A-Z]{1,3}[1-9]\d{0,6}")[\s/>]'),
     re.compile(rb":(?:c|sheetData)[\s/>]"),
+    re.compile(rb' t="s"><v>(?!\d{1,9}<)'),  # damaged: calamine would give the workbook's first text
     re.compile(rb"<f(?=[\s/>])(?![^>]*(?:/>|>[^<]*</f>)<v>[^<])"),
 )
 Contents = dict[str, list[tuple[int, list[object]]]]  # by sheet: each row's number and values

@@ -1,6 +1,6 @@
 """Model files, in either spelling: TOML, or an Excel workbook."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from femload.errors import InputError
 from femload.io.bulk import collector_paused
 from femload.io.excel import is_workbook
-from femload.io.files import PathLike
+from femload.io.files import PathLike, protect_inputs
 from femload.io.schema.document import Document, build_model
 from femload.io.toml import read_toml, write_toml
 from femload.model.structure import Model
@@ -19,7 +19,10 @@ SIMULATED = "SIMULATED EXAMPLE READINGS"
 
 @collector_paused()
 def read_model(path: PathLike) -> Model:
-    """The model in a TOML file or a workbook. A workbook that still holds its example readings says so in its title."""
+    """The model in a TOML file or a workbook, in SI. A ModelError lists its faults, each with its key or cell.
+
+    A workbook that still holds its example readings says so in its title.
+    """
     path = Path(path)
     if not is_workbook(path):
         return build_model(read_toml(path), path)
@@ -53,6 +56,13 @@ def write_document(document: Mapping[str, Any], path: PathLike, readings: Survey
     return write_workbook(document, Path(path), reading_rows(readings, document), simulated=readings is not None)
 
 
+def refuse_existing(outputs: Sequence[Path], overwrite: bool) -> None:
+    """A model holds its author's work, so none is replaced unasked."""
+    protect_inputs(outputs, [])
+    for taken in (path for path in outputs if not overwrite and path.exists() and path.stat().st_size):
+        raise InputError(f"{taken}: this file exists; choose another name, or add --overwrite to replace it")
+
+
 def _wants_workbook(path: Path) -> bool:
     if path.suffix.lower() not in (".toml", ".xlsx"):
         raise InputError(f"{path}: a model is written as .toml or .xlsx; give the name one of those endings")
@@ -60,11 +70,15 @@ def _wants_workbook(path: Path) -> bool:
 
 
 @collector_paused()
-def convert_model(source: PathLike, target: PathLike, readings: PathLike | None = None) -> list[str]:
+def convert_model(
+    source: PathLike, target: PathLike, readings: PathLike | None = None, *, overwrite: bool = False
+) -> list[str]:
     """Write a model in the other spelling, and return notes on what was done.
 
     A workbook's readings go to `NAME.readings.csv` beside a TOML file, and come back from there or from `readings`.
+    A `target` that exists is replaced only with `overwrite`, and never if it holds other readings.
     """
     from femload.io.workbook.conversion import convert
 
-    return convert(Path(source), Path(target), _wants_workbook(Path(target)), Path(readings) if readings else None)
+    to_workbook = _wants_workbook(Path(target))
+    return convert(Path(source), Path(target), to_workbook, Path(readings) if readings else None, overwrite)

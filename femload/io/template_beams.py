@@ -69,6 +69,7 @@ def _sketch(beam: CompositeBeam, section: str, width: float) -> Sketch:
         parts = round(12 * length / sketch.reach)
         sketch.read_along(name, (start + at for at in inside(length, parts)))
     sketch.read_at(name for name in beam.stations if name not in beam.supports)
+    sketch.survey["member"] = ", ".join(beam.members)
     sketch.patterns["floor"] = {"members": list(beam.members), "width": width}
     sketch.cause = Action("force", -1.0, "z", member=loaded, at=round(origin + sketch.reach / 3, 6))
     return sketch

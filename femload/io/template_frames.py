@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, count, pairwise, product
 
 from femload.errors import InputError
 from femload.io.template_sketch import Sketch, inside, rounded
@@ -11,19 +11,42 @@ from femload.model.actions import Action
 MOST_JOINTS = 10_000
 
 
-def portal(span: float, eaves: float, rise: float, spacing: float, bases: str, column: str, rafter: str) -> Sketch:
-    sketch = Sketch(supports={"A": bases, "E": bases})
-    places = (0.0, 0.0), (0.0, eaves), (span / 2, eaves + rise), (span, eaves), (span, 0.0)
-    for name, place in zip("ABCDE", places, strict=True):
-        sketch.node(name, *place)
-    for name, ends in {"C1": "AB", "R1": "BC", "R2": "DC", "C2": "ED"}.items():
-        sketch.member(name, ends, column if name[0] == "C" else rafter)
-    slope = math.hypot(span / 2, rise)
-    sketch.read_at("BCD")
+def portal(
+    span: float,
+    bays: int,
+    eaves: float,
+    rise: float,
+    spacing: float,
+    purlins: float,
+    bases: str,
+    column: str,
+    rafter: str,
+) -> Sketch:
+    """Nodes are lettered from the left: a base, its eaves and the ridge, then each further eaves, base and ridge."""
+    sketch, letters, slope = Sketch(), map(_letter, count()), math.hypot(span / 2, rise)
+
+    def node(x: float, z: float) -> str:
+        sketch.node(name := next(letters), x, z)
+        return name
+
+    base, left = node(0.0, 0.0), node(0.0, eaves)
+    sketch.supports[base] = bases
+    sketch.member("C1", (base, left), column)
+    for bay in range(1, bays + 1):
+        ridge, right, base = node((bay - 0.5) * span, eaves + rise), node(bay * span, eaves), node(bay * span, 0.0)
+        sketch.supports[base] = bases
+        sketch.member(f"R{2 * bay - 1}", (left, ridge), rafter)
+        sketch.member(f"R{2 * bay}", (right, ridge), rafter)
+        sketch.member(f"C{bay + 1}", (base, right), column)
+        left = right
+    sketch.read_at(name for name in sketch.nodes if name not in sketch.supports)
     for name in sketch.members:
         sketch.read_along(name, inside(eaves, 2) if name[0] == "C" else inside(slope, 8))
-    for name, rafters in {"snow": ["R1", "R2"], "drift-left": ["R1"], "drift-right": ["R2"]}.items():
-        sketch.patterns[name] = {"members": rafters, "width": spacing, "projected": True}
+    rafters = [name for name in sketch.members if name[0] == "R"]
+    patterns = {"snow": rafters, "drift-left": rafters[:1], "drift-right": rafters[-1:]}
+    for name, loaded in (patterns | {f"valley-{i}": rafters[2 * i - 1 : 2 * i + 1] for i in range(1, bays)}).items():
+        sketch.patterns[name] = {"members": loaded, "width": spacing, "projected": True}
+    sketch.purlins("R*", purlins)
     sketch.cause, sketch.reach = Action("force", -1.0, "z", member="R1", at=round(slope / 2, 6)), span
     return sketch
 
@@ -67,8 +90,9 @@ def _storeys(
         if row in next_row:
             sketch.member(f"Y{here}", (f"N{here}", f"N{next_row[row]}{line}-{level}"), beam)
     first = next(iter(rows))
-    sketch.search["may_fail"] = [f"C{row}{line}-1" for row, line in product(rows, lines)]
-    sketch.search["members"] = beams = [name for name in sketch.members if name[0] != "C"]
+    sketch.search["may_fail"] = ["C*-1"]
+    sketch.search["members"] = ["X*", "Y*"][: len(rows)]
+    beams = [name for name in sketch.members if name[0] != "C"]
     loaded, sketch.reach = f"X{first}1-1", bays[0]
     # The example reads the middle of the first beams, the loaded one more closely, and the columns beside it.
     for name in beams[:40]:

@@ -15,7 +15,7 @@ from femload.io.schema.base import Units
 from femload.io.units import factor
 
 _UNITS = Units("m", "kN")
-_DIMENSIONS = {"m": "length", "kN/m^2": "pressure", "": "factor"}
+_DIMENSIONS = {"m": "length", "kN": "force", "kN/m^2": "pressure", "": "factor"}
 MOST_IN_A_LIST = 50
 
 
@@ -52,7 +52,7 @@ class Parameter:
         return int(number) if isinstance(like, int) else round(number, 9)
 
     def _word(self, text: str) -> str:
-        if self.choices and _hyphenated(text) not in self.choices:
+        if self.choices and text != self.default and _hyphenated(text) not in self.choices:
             raise InputError(f"'{text}' is not allowed here; {suggestion(text, self.choices)}")
         return _hyphenated(text) if self.choices else text
 
@@ -73,6 +73,8 @@ class Template:
         values = {name: parameter.default for name, parameter in self.parameters.items()}
         for key, value in given.items():
             name = fold(key)
+            if value is None and name in values:
+                continue
             if name not in values:
                 raise InputError(f"{self.name} has no parameter '{key}'; {suggestion(key, values)}")
             try:

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from femload.errors import InputError
 from femload.fem.statics import Solution
 from femload.io import template_beams, template_frames, template_lattices
 from femload.io.files import PathLike, readings_beside
-from femload.io.models import write_document
+from femload.io.models import refuse_existing, write_document
 from femload.io.schema.document import FORMAT, Document, build_model
-from femload.io.tables import write_csv
 from femload.io.template_parameters import Template, find_template
 from femload.io.template_sketch import Sketch
+from femload.io.toml import write_toml
 from femload.io.units import parse_quantity
 from femload.io.workbook.readings import BANNER, reading_rows
 from femload.model.actions import Action
@@ -48,16 +47,20 @@ class Starter:
         """Write a workbook, or a TOML file with the readings in a CSV file beside it. Returns the files written."""
         path = Path(path)
         beside = [readings_beside(path)] if path.suffix.lower() == ".toml" else []
-        for taken in (file for file in (path, *beside) if file.exists() and not overwrite):
-            raise InputError(f"{taken}: this file exists; choose another name, or add --overwrite to replace it")
-        write_document(self.document, path, self.survey)
-        for file in beside:
-            write_csv(file, [[BANNER], *reading_rows(self.survey, self.document)])
+        refuse_existing([path, *beside], overwrite)
+        if beside:
+            write_toml(self.document, path, [[BANNER], *reading_rows(self.survey, self.document)])
+        else:
+            write_document(self.document, path, self.survey)
         return [path, *beside]
 
 
 def new_model(template: str, path: PathLike | None = None, *, overwrite: bool = False, **parameters: object) -> Model:
-    """A template's model, written to a .toml or .xlsx `path` if one is given. Bare lengths are metres."""
+    """A template's model, written to a .toml or .xlsx `path` if one is given: `new_model("portal", span=24)`.
+
+    `femload new` lists the templates and their parameters. Bare lengths are metres. A file that exists is replaced
+    only with `overwrite`.
+    """
     filled = starter(template, parameters)
     if path is not None:
         filled.write(path, overwrite)
@@ -67,19 +70,24 @@ def new_model(template: str, path: PathLike | None = None, *, overwrite: bool = 
 def starter(name: str, parameters: Mapping[str, object]) -> Starter:
     template = find_template(name)
     values = template.values(parameters)
-    material, zero, dead_load = values.pop("material"), values.pop("zero"), values.pop("dead_load", 0.0)
+    material, lateral, dead_load = values.pop("material"), values.pop("lateral"), values.pop("dead_load", 0.0)
+    survey = {key: value for key in ("zero", "sigma") if (value := values.pop(key))}
     sketch = _SKETCHES[template.name](**values)
+    if dead_load:
+        sketch.dead_load(dead_load)
     document: dict[str, Any] = {
         "format": FORMAT,
         "title": template.title,
-        "loads": dead_load and [{"kind": "pattern", "name": next(iter(sketch.patterns)), "value": -dead_load}],
+        "loads": sketch.loads,
         "units": {"length": "m", "force": "kN"},
         "nodes": sketch.nodes,
         "members": {name: member | {"material": material} for name, member in sketch.members.items()},
         "supports": sketch.supports,
         "patterns": sketch.patterns,
-        "survey": {"zero": zero},
+        "survey": survey | sketch.survey,
         "search": {**template.search, **sketch.search},
+        "checks": lateral and {"lateral": lateral},
+        "restraints": sketch.restraints,
     }
     document = {key: table for key, table in document.items() if table}
     model = build_model(document)

@@ -3,16 +3,16 @@
 import datetime
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import tomli
 
 from femload.errors import InputError
-from femload.io.files import PathLike, read_text, replacing
+from femload.io.files import PathLike, read_text, readings_beside, replacing_all
 from femload.io.schema.document import Document
 
-MAX_TOML_BYTES = 100_000_000
 _TWICE = "this name is given twice; keep one, or rename it"
 _REMEDIES = dict.fromkeys(("Cannot overwrite", "Cannot declare", "Cannot mutate", "Duplicate"), _TWICE) | {
     "Invalid value": 'a name or a word goes in straight quotes, as in "pinned", and a number starts with a digit',
@@ -23,7 +23,9 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
 def read_toml(path: PathLike) -> Document:
-    text = read_text(path, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    if re.search(r"0[xob][\da-fA-F_]{200}", text):
+        raise InputError(f"{path}: a number has hundreds of digits; shorten it")
     try:
         return tomli.loads(text + "\n")
     except tomli.TOMLDecodeError as error:
@@ -49,9 +51,15 @@ def toml_text(document: Mapping[str, Any]) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
-def write_toml(document: Mapping[str, Any], path: PathLike) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(toml_text(document), encoding="utf-8", newline="\n")
+def write_toml(document: Mapping[str, Any], path: PathLike, readings: Sequence[Sequence[object]] = ()) -> None:
+    """With any rows of `readings` in a CSV file beside it: both files, or neither."""
+    text = toml_text(document)
+    with replacing_all([path, readings_beside(Path(path))] if readings else [path]) as scratches:
+        scratches[0].write_text(text, encoding="utf-8", newline="\n")
+        if readings:
+            from femload.io.tables import write_csv
+
+            write_csv(scratches[1], readings)
 
 
 def _lines(table: Mapping[str, Any]) -> list[str]:
@@ -67,7 +75,7 @@ def _lines(table: Mapping[str, Any]) -> list[str]:
 def inline(value: object) -> str:
     """Any value on one line. tomli-w would give each entry of a table a heading of its own."""
     if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f").encode(errors="replace").decode()
     if isinstance(value, Mapping):
         pairs = ", ".join(f"{_key(key)} = {inline(item)}" for key, item in value.items() if item is not None)
         return f"{{ {pairs} }}" if pairs else "{}"

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+from femload.errors import InputError
 from femload.model.sections import Material, Section
 
 Vector = tuple[float, float, float]
@@ -12,6 +13,12 @@ FREEDOMS = ("ux", "uy", "uz", "rx", "ry", "rz")
 REACTIONS = ("fx", "fy", "fz", "mx", "my", "mz")
 IN_PLANE = (0, 2, 4)
 RIGID = math.inf
+
+
+def _by_freedom(freedoms: tuple[str, ...], named: float, others: float) -> tuple[float, ...]:
+    for name in (name for name in freedoms if name not in FREEDOMS):
+        raise InputError(f"there is no freedom '{name}'; give some of {', '.join(FREEDOMS)}, each by itself")
+    return tuple(named if name in freedoms else others for name in FREEDOMS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +34,8 @@ class End:
 
     @classmethod
     def released(cls, *freedoms: str) -> Self:
-        return cls(tuple(0.0 if name in freedoms else RIGID for name in FREEDOMS))
+        """An end that passes no force along these freedoms: `End.released("ry")` is a plane frame's hinge."""
+        return cls(_by_freedom(freedoms, 0.0, RIGID))
 
 
 CONNECTED = End()
@@ -35,7 +43,11 @@ CONNECTED = End()
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """A straight physical piece through two or more nodes. `roll` is in radians."""
+    """A straight physical piece through two or more nodes: `Member(("A", "B"), section, material)`.
+
+    A `truss` bar is pinned at every node on it. `roll`, in radians, turns its section about its axis. `start` and `end`
+    hold its releases, springs and offsets. `stiffness_factor` multiplies its stiffness, as for a composite slab.
+    """
 
     nodes: tuple[str, ...]
     section: Section
@@ -45,6 +57,10 @@ class Member:
     start: End = CONNECTED
     end: End = CONNECTED
     stiffness_factor: float = 1.0
+
+    def __post_init__(self) -> None:
+        if type(self.truss) is not bool:
+            object.__setattr__(self, "truss", bool(self.truss))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +75,8 @@ class Support:
 
     @classmethod
     def holding(cls, *freedoms: str) -> Self:
-        return cls(tuple(RIGID if name in freedoms else 0.0 for name in FREEDOMS))
+        """A support that holds just these freedoms: `Support.holding("ux", "uy", "uz")` is a pin."""
+        return cls(_by_freedom(freedoms, RIGID, 0.0))
 
     def resists(self, freedom: int) -> bool:
         """Whether it resists the global movement FREEDOMS[freedom], wholly or in part."""

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
-from femload.errors import Key, Problem
+from femload.errors import InputError, Key, Problem
 from femload.model.parts import End, Support
 from femload.model.search import Search, Uncertainty
-from femload.model.sections import Material, Section
+from femload.model.sections import Material, Section, Shape, ShapeKind
+from femload.model.shapes import check_shape
 
 # In SI. Far past anything real, and still near enough to 1 that no product of them overflows.
 LARGEST, SMALLEST = 1e30, 1e-30
 FARTHEST, SHORTEST = 1e9, 1e-9  # metres
+STIFFEST = 1e120  # of a spring, for which other programs take a huge number to mean rigid
 MOST_ACTIONS = 6
 Range = tuple[float, float]
 ANY: Range = (-LARGEST, LARGEST)
@@ -26,6 +28,7 @@ _WORDS = {
 }
 _SECTION = dict.fromkeys(("A", "Iy", "Iz", "J", "Avy", "Avz", "Wy", "Wz", "Wply", "Wplz"), POSITIVE)
 _SECTION |= {"Iw": _NOT_NEGATIVE, "principal_angle": ANY}
+_SHAPE = dict.fromkeys(("h", "b", "tw", "tf", "r", "r2", "slope"), (0.0, FARTHEST))
 _MATERIAL = dict.fromkeys(("E", "fy", "fu"), POSITIVE)
 _MATERIAL |= {"nu": (-0.999, 0.5), "density": _NOT_NEGATIVE, "ultimate_strain": (SMALLEST, 1.0), "expansion": ANY}
 _UNCERTAINTY = dict.fromkeys(("stiffness", "member_stiffness", "bow"), _SHARE)
@@ -58,9 +61,20 @@ def fields_outside(
 
 
 def section_problems(section: Section) -> Iterator[Problem]:
-    """A property that is None or zero was not given: whatever needs it says so."""
-    unset = [name for name, limits in _SECTION.items() if getattr(section, name) in (None, 0) and limits != ANY]
-    return fields_outside(("sections", section.name), section, _SECTION, unset)
+    key, shape = ("sections", section.name), section.shape
+    unset = [name for name in _SECTION if getattr(section, name) is None and name != "principal_angle"]
+    yield from fields_outside(key, section, _SECTION, unset)
+    if shape is None:
+        return
+    if not isinstance(shape, Shape) or shape.kind not in get_args(ShapeKind):
+        yield Problem((*key, "shape"), f"give a Shape whose kind is one of: {', '.join(get_args(ShapeKind))}")
+    elif problems := list(fields_outside(key, shape, _SHAPE)):
+        yield from problems
+    else:
+        try:
+            check_shape(shape)
+        except InputError as error:
+            yield Problem(key, str(error))
 
 
 def material_problems(material: Material) -> Iterator[Problem]:
@@ -94,9 +108,9 @@ def setting_problems(search: Search, uncertainty: Uncertainty) -> Iterator[Probl
 
 def _springs(key: Key, stiffness: Any) -> Iterator[Problem]:
     if not all_within(stiffness, 6, (0.0, math.inf)) or not all(
-        k in (0, math.inf) or within(k, POSITIVE) for k in stiffness
+        k in (0, math.inf) or within(k, (SMALLEST, STIFFEST)) for k in stiffness
     ):
-        yield Problem(key, f"give six stiffnesses, ux to rz: each zero, infinite, or from {SMALLEST:g} to {LARGEST:g}")
+        yield Problem(key, f"give six stiffnesses, ux to rz: each zero, infinite, or from {SMALLEST:g} to {STIFFEST:g}")
 
 
 def _right_handed(axes: Any) -> bool:

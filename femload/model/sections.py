@@ -8,7 +8,11 @@ ShapeKind = Literal["I", "channel", "angle", "box", "tube", "rectangle", "round"
 
 @dataclass(frozen=True)
 class Material:
-    """A linear elastic material. What is None was not given, and whatever needs it says so."""
+    """A linear elastic material, in SI: `Material("S355", E=210e9, density=7850, fy=355e6)`.
+
+    `fy` and `fu` are the yield and tensile strengths, and `expansion` is thermal. What is None was not given, and
+    whatever needs it says so.
+    """
 
     name: str
     E: float
@@ -52,8 +56,10 @@ class Shape:
 
 @dataclass(frozen=True)
 class Section:
-    """Properties about the principal axes y (strong) and z.
+    """Properties in SI, about the principal axes y (strong) and z. What is None or zero was not given.
 
+    `A` is the area, `J` the torsion constant and `Iw` the warping constant; W are the elastic moduli and Wpl the
+    plastic ones. A bar needs only `A`, a plane frame's beam also `Iy`, and a space frame's also `Iz` and `J`.
     Shear deformation applies where there is a shear area: Avz goes with Iy, and Avy with Iz.
     `principal_angle` (radians, about local x) turns the member's y and z onto the principal axes.
     """
@@ -72,6 +78,11 @@ class Section:
     Iw: float | None = None
     shape: Shape | None = None
     principal_angle: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name in ("Iy", "Iz", "J", "Avy", "Avz", "Wy", "Wz", "Wply", "Wplz"):
+            if getattr(self, name) == 0:
+                object.__setattr__(self, name, None)
 
     def depth(self, direction: str) -> float | None:
         """The overall size along local y or z, from the shape or else from a symmetric section's modulus."""

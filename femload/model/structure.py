@@ -47,6 +47,7 @@ class Model:
     source: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "plane", bool(self.plane))
         validate(self)
 
     @property

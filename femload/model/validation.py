@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import fields
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from types import UnionType
+from typing import TYPE_CHECKING, Any, get_origin
 
 from femload.errors import Key, ModelError, Problem, suggestion
 from femload.model import ranges
-from femload.model.actions import KINDS, Action
+from femload.model.actions import KINDS, Action, Pattern
 from femload.model.frame_rules import frame_problems, unknown
 from femload.model.parts import AXES, FREEDOMS, IN_PLANE, REACTIONS
 from femload.model.survey import QUANTITIES, Gauge, Survey
@@ -23,16 +25,37 @@ MAX_LOADS = 1_000_000
 # Lengths typed from a drawing are rounded, so a distance this far past a member's end still means the end.
 END_TOLERANCE = 1e-3
 MOST_PROBLEMS = 100
+_ALSO = {tuple: (tuple, list)}
 
 
 def validate(model: Model) -> None:
     """Raise a ModelError with every problem. Loads are looked at once the frame that they stand on is sound."""
+    if problems := list(_mistyped(model)):
+        raise ModelError(problems)
     if not model.members:
         raise ModelError([Problem(("members",), "give at least one member")])
     check_counts({"members": len(model.members), "nodes": len(model.nodes), "loads": len(model.loads)})
     later = chain(_loading(model), _search(model), model.dynamics.problems(model), model.checks.problems(model))
     if problems := list(islice(frame_problems(model), MOST_PROBLEMS)) or list(islice(later, MOST_PROBLEMS)):
         raise ModelError(problems)
+
+
+def _mistyped(model: Model) -> Iterator[Problem]:
+    """What only a model made in Python can have: a field, or an entry of one, of the wrong kind."""
+    for each in fields(model):
+        kind: Any = each.type if get_origin(each.type) in (None, UnionType) else get_origin(each.type)
+        if (
+            kind is not bool
+            and each.name != "source"
+            and not isinstance(getattr(model, each.name), _ALSO.get(kind, kind))
+        ):
+            yield Problem((each.name,), f"give a {getattr(kind, '__name__', 'text')}")
+            return
+    for table, kind in (("loads", Action), ("patterns", Pattern), ("combinations", Mapping)):
+        entries = getattr(model, table)
+        for name, entry in enumerate(entries) if table == "loads" else entries.items():
+            if not isinstance(entry, kind):
+                yield Problem((table, name), f"give an instance of {kind.__name__}")
 
 
 def check_counts(counts: Mapping[str, int]) -> None:
@@ -129,11 +152,12 @@ def _malformed(key: Key, action: Action) -> Iterator[Problem]:
 def _loading(model: Model) -> Iterator[Problem]:
     for index, action in enumerate(model.loads):
         yield from action_problems(model, ("loads", index), action)
-        if model.acting and not getattr(action, "case", ""):
+        if model.acting and not action.case:
             yield Problem(("loads", index, "case"), "'acting' chooses loads by case; give this load one")
     for name, pattern in model.patterns.items():
-        if not pattern.loads:
-            yield Problem(("patterns", name), "give at least one load")
+        if not pattern.loads or not all(isinstance(action, Action) for action in pattern.loads):
+            yield Problem(("patterns", name), "give at least one load, each an Action")
+            continue
         for action in pattern.loads:
             if action.kind in ("pattern", "lost-member"):
                 yield Problem(("patterns", name), f"a pattern cannot hold a {action.kind}")

@@ -54,7 +54,35 @@ def test_a_pattern_covers_its_area(name, parameters, pattern, area):
 
 
 def test_a_dead_load_is_a_known_load():
-    assert new_model("portal", dead_load="500 Pa").loads == (Action("pattern", -500.0, name="snow"),)
+    assert new_model("hinged-beam", dead_load="500 Pa").loads == (Action("pattern", -500.0, name="floor"),)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "total"),
+    [
+        ("portal", {"dead_load": 0.5, "bays": 3}, 500 * 3 * 18 * 6),
+        ("roof-truss", {"dead_load": 0.5, "bracing": "Warren"}, 500 * 24 * 6),
+        ("tower", {"conductor": "12 kN"}, 24e3),
+    ],
+)
+def test_known_loads_reach_the_ground(name, parameters, total):
+    model = new_model(name, **parameters)
+    assert all(load.kind != "pattern" for load in model.loads)
+    assert sum(reaction[2] for reaction in Solution(model, model.loads).reactions.values()) == pytest.approx(total)
+
+
+def test_restraint_and_accuracy_are_stated_only_if_given():
+    plain, told = new_model("portal"), new_model("portal", lateral="Ends", purlins="6 ft", sigma="0.3mm")
+    assert (plain.checks.lateral, plain.checks.restraints, plain.survey.sigma) == (None, {}, None)
+    assert (told.checks.lateral, told.survey.sigma) == ("ends", pytest.approx(3e-4))
+    assert {name: row.spacing for name, row in told.checks.restraints.items()} == {"R1": 1.8288, "R2": 1.8288}
+
+
+@pytest.mark.parametrize(("bracing", "pulled"), [("warren", "+-+--+-+"), ("howe", "--------")])
+def test_the_diagonals_of_other_trusses(bracing, pulled):
+    model = new_model("roof-truss", rise=0, bracing=bracing)
+    solution = Solution(model, [Action("force", -1e4, "z", node="L4")])
+    assert "".join("+" if solution.forces(f"D{i}", 1.0)[0] > 0 else "-" for i in range(1, 9)) == pulled
 
 
 def test_the_roof_truss_is_a_pratt_truss():

@@ -47,7 +47,7 @@ class Units:
     force: str | None = None
     temperature: str | None = None
 
-    def to_si(self, value: object, dimension: str, bare: str | None = None) -> float:
+    def to_si(self, value: object, dimension: str, bare: str | None = None, largest: float = LARGEST) -> float:
         """A number, or a text with its own unit. `bare` is the unit of a bare number where [units] does not set it."""
         if isinstance(value, str):
             number, unit = split_quantity(value)
@@ -56,7 +56,7 @@ class Units:
         else:
             raise InputError(f"give a finite number, or one with its unit such as '2.5 {SI[dimension]}'")
         number *= factor(unit or str(bare), dimension) if unit or bare else self._scale(dimension) if number else 1.0
-        if not abs(number) <= LARGEST:
+        if not abs(number) <= largest:
             raise InputError("this is far too large; check the number and its unit")
         return number if abs(number) >= SMALLEST else 0.0
 

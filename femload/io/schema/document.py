@@ -1,6 +1,6 @@
 """A whole model as plain tables, and its conversion to a Model."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -18,8 +18,9 @@ from femload.io.schema.loads import Geometry, LoadTable, PatternTable
 from femload.io.schema.parsing import parse
 from femload.io.schema.salvage import every_problem
 from femload.io.schema.search import SearchTable, UncertaintyTable
-from femload.io.schema.sections import MaterialTable, SectionTable, find_material, find_section, overlooked
+from femload.io.schema.sections import MaterialTable, OwnRows, SectionTable, find_material, find_section, overlooked
 from femload.io.schema.survey import SurveyTable
+from femload.io.schema.wildcards import matching, spelled_out
 from femload.io.units import factor
 from femload.model.parts import Support
 from femload.model.search import Search, Uncertainty
@@ -89,7 +90,36 @@ def build_model(document: Mapping[str, Any], source: Path | None = None) -> Mode
 def _build(document: Mapping[str, Any], source: Path | None, whole: bool) -> Model:
     stated = next((value for key, value in document.items() if str(key).strip().lower() == "units"), None)
     units = Units(**parse(UnitsTable, {} if stated is None else stated, Units(), ("units",)).given())
-    return _Builder(parse(DocumentTable, dict(document), units), units, whole).model(source)
+    tables = parse(DocumentTable, dict(document), units)
+    if whole and (problems := list(_named_twice(document))):
+        raise ModelError(problems)
+    return _Builder(_without_wildcards(tables), units, whole).model(source)
+
+
+def _named_twice(document: Mapping[str, Any]) -> Iterator[Problem]:
+    """Spaces round a name do not count, so one entry would silently take the place of another."""
+    tables: dict[Key, Any]
+    tables = {(str(name).strip().lower(),): table for name, table in document.items() if isinstance(table, Mapping)}
+    tables |= {("combinations", name): cases for name, cases in tables.get(("combinations",), {}).items()}
+    for key, table in tables.items():
+        counts = Counter(str(name).strip() for name in table)
+        for name in counts if len(counts) < len(table) else ():
+            if counts[name] > 1:
+                yield Problem((*key, name), "this name is given twice, with different spaces; keep one, or rename it")
+
+
+def _without_wildcards(tables: DocumentTable) -> DocumentTable:
+    """A member's own restraint goes before one that matches it."""
+    names, stated = (tables.nodes, tables.members), tables.restraints
+    changes = {
+        "search": tables.search and spelled_out(tables.search, *names),
+        "patterns": {key: spelled_out(entry, *names) for key, entry in tables.patterns.items()},
+        "supports": {key: spelled_out(entry, *names) for key, entry in tables.supports.items()},
+        "restraints": {
+            name: stated.get(name, stated[key]) for key in stated for name in matching([key], tables.members)
+        },
+    }
+    return tables.model_copy(update=changes)
 
 
 class _Builder:
@@ -121,16 +151,16 @@ class _Builder:
         built = {name: self.attempt((table, name), entry.build, *arguments) for name, entry in entries.items()}
         return {name: entry for name, entry in built.items() if entry is not None}
 
-    def listed_sections(self, folder: Path) -> dict[str, SectionTable]:
+    def listed_sections(self, folder: Path) -> OwnRows:
         """The rows of the user's own tables."""
         from femload.io.section_tables import read_section_tables
 
         paths = [folder / name for name in self.tables.section_tables]
-        return self.attempt(("section_tables",), read_section_tables, paths) or {}
+        return OwnRows(self.attempt(("section_tables",), read_section_tables, paths) or {})
 
     def members(self, folder: Path) -> Iterator[tuple[str, Any]]:
-        own = self.listed_sections(folder) if self.tables.section_tables else {}
-        if self.tables.section_tables and not own:
+        own = self.listed_sections(folder) if self.tables.section_tables else None
+        if own and not own.rows:
             return
         tables, entries = self.tables, self.tables.members
         sections = self.shared(

@@ -7,8 +7,21 @@ import numpy as np
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from femload.errors import InputError, suggestion
-from femload.io.schema.base import Degrees, Length, Measure, Name, Number, Table, listed, not_negative, positive, word
+from femload.io.schema.base import (
+    Degrees,
+    Length,
+    Measure,
+    Name,
+    Number,
+    Table,
+    Units,
+    listed,
+    not_negative,
+    positive,
+    word,
+)
 from femload.model.parts import CONNECTED, FREEDOMS, RIGID, End, Member, Support, Vector
+from femload.model.ranges import STIFFEST
 from femload.model.sections import Material, Section
 
 Coordinates = Annotated[tuple[Length, ...], Field(min_length=2, max_length=3)]
@@ -31,7 +44,8 @@ class Restraint(Measure):
             if value.strip().lower() not in words:
                 raise InputError(f"'{value}' is not a restraint; give 'fixed', 'free' or a spring's stiffness")
             return words[value.strip().lower()]
-        return super().__call__(value, info)
+        assert isinstance(info.context, Units)
+        return info.context.to_si(value, self.dimension, largest=STIFFEST)
 
 
 Sliding = Annotated[float, Field(allow_inf_nan=True), not_negative, BeforeValidator(Restraint("stiffness"))]

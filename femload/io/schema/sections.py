@@ -1,6 +1,7 @@
 """The [materials] and [sections] tables."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
@@ -185,13 +186,25 @@ def find_material(name: str, table: Mapping[str, MaterialTable], shape: Shape | 
         raise (ModelError([Problem(("materials", name), str(error))]) if name in table else error) from None
 
 
-def find_section(
-    name: str, table: Mapping[str, SectionTable], own: Mapping[str, SectionTable] | None = None
-) -> Section:
+class OwnRows:
+    """The rows of the user's own tables, found whatever the letter case and spaces of their names."""
+
+    def __init__(self, rows: Mapping[str, SectionTable]) -> None:
+        self.rows, self._spellings = rows, defaultdict[str, list[str]](list)
+        for name in rows:
+            self._spellings[_folded(name)].append(name)
+
+    def find(self, name: str) -> SectionTable | None:
+        names = [name] if name in self.rows else self._spellings[_folded(name)]
+        if names[1:]:
+            raise InputError(f"'{name}' may be '{names[0]}' or '{names[1]}' in your tables; spell it as one of them")
+        return self.rows[names[0]] if names else None
+
+
+def find_section(name: str, table: Mapping[str, SectionTable], own: OwnRows | None = None) -> Section:
     """The entry of this name; or else the row of the user's `own` tables; or else the catalogue section."""
-    rows = {"".join(key.casefold().split()): row for key, row in (own or {}).items()}
     entry = table.get(name, SectionTable.model_construct())
-    row = None if entry.shape or entry.A else rows.get("".join((entry.name or name).casefold().split()))
+    row = own.find(entry.name or name) if own and not (entry.shape or entry.A) else None
     if row:
         changes = {key: value for key, value in entry.given().items() if key != "name"}
         entry = row.model_copy(update=changes)
@@ -202,7 +215,7 @@ def find_section(
             raise ModelError([Problem(("sections", name), str(error))]) from None
     if shape := catalogue_shape(name):
         return section_of(name, shape)
-    raise InputError(f"there is no section '{name}'; {_nearest(name, [*table, *(own or ())])}")
+    raise InputError(f"there is no section '{name}'; {_nearest(name, [*table, *(own.rows if own else ())])}")
 
 
 def overlooked(
@@ -219,7 +232,11 @@ def overlooked(
 
 
 def _spelling(name: str) -> object:
-    return catalogue_shape(name) or "".join(name.casefold().split())
+    return catalogue_shape(name) or _folded(name)
+
+
+def _folded(name: str) -> str:
+    return "".join(name.casefold().split())
 
 
 def _nearest(name: str, own: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """From one spelling of a model to the other, with its readings and the files that it names."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,18 @@ from typing import Any
 from femload.errors import InputError, ModelError
 from femload.io.excel import is_workbook
 from femload.io.files import protect_inputs, readings_beside
+from femload.io.models import refuse_existing
 from femload.io.schema.document import Document, build_model
-from femload.io.tables import Sheet, read_sheet, read_sheets, write_csv
+from femload.io.tables import Sheet, read_sheet, read_sheets
 from femload.io.toml import read_toml, write_toml
 from femload.io.workbook.reading import read_workbook
 from femload.io.workbook.readings import BANNER, Rows, own_rows, reading_rows
 from femload.io.workbook.writing import write_workbook
 
+_FILE_KEYS = {"": ("section_tables",), "job": ("logo", "photographs"), "survey": ("before",)}
 
-def convert(source: Path, target: Path, to_workbook: bool, readings: Path | None) -> list[str]:
+
+def convert(source: Path, target: Path, to_workbook: bool, readings: Path | None, overwrite: bool) -> list[str]:
     protect_inputs([target], [source, *([readings] if readings else [])])
     if is_workbook(source):
         workbook = read_workbook(source)
@@ -31,19 +35,18 @@ def convert(source: Path, target: Path, to_workbook: bool, readings: Path | None
     rows = own_rows(sheet) if sheet else []
     _move_file_names(document, source.parent, target.parent)
     notes = [f"Wrote {target}"]
+    if to_workbook or rows:
+        _protect_readings(target if to_workbook else readings_beside(target), rows)
+    refuse_existing([target], overwrite)
     if to_workbook:
-        _protect_readings(target, rows)
         try:
             write_workbook(document, target, rows or reading_rows(None, document), simulated)
         except ModelError as error:
             raise ModelError(error.problems, str(source)) from None
         notes += [f"Its sheet Readings holds those of {readings or source}"] * bool(rows)
     else:
-        if rows:
-            _protect_readings(readings_beside(target), rows)
-            write_csv(readings_beside(target), [[BANNER]] * simulated + rows)
-            notes.append(f"Wrote the readings to {readings_beside(target)}")
-        write_toml(document, target)
+        write_toml(document, target, [[BANNER]] * simulated + rows if rows else [])
+        notes += [f"Wrote the readings to {readings_beside(target)}"] * bool(rows)
     try:
         build_model(document, target)
     except InputError:
@@ -76,6 +79,10 @@ def _move_file_names(document: Document, old: Path, new: Path) -> None:
             return str((old / name).resolve())
         return name
 
-    tables = [document, *(table for key, table in document.items() if key.lower() == "job" and isinstance(table, dict))]
-    for table in tables if old.resolve() != new.resolve() else ():
-        table |= {k: moved(v) for k, v in table.items() if k.lower() in ("section_tables", "logo", "photographs")}
+    def is_file(key: str, value: object) -> bool:
+        return key != "before" or bool(re.search(r"(?i)\.(csv|tsv|txt|xlsx|xlsm)$", str(value)))
+
+    tables = {"": document} | {key.lower(): table for key, table in document.items() if isinstance(table, dict)}
+    for name, keys in _FILE_KEYS.items() if old.resolve() != new.resolve() else ():
+        table = tables.get(name, {})
+        table |= {k: moved(v) for k, v in table.items() if k.lower() in keys and is_file(k.lower(), v)}

@@ -6,7 +6,7 @@ from pathlib import Path
 from femload.errors import InputError
 from femload.io.headers import fold
 from femload.io.schema.document import FORMAT
-from femload.io.tables import read_sheets
+from femload.io.tables import Sheet, read_sheets
 from femload.io.workbook.layout import TOP, pages
 from femload.io.workbook.readings import EXAMPLE, holds_example
 from femload.io.workbook.sheets import Reader
@@ -14,7 +14,11 @@ from femload.io.workbook.sheets import Reader
 
 def read_workbook(path: Path) -> Reader:
     """Read every sheet of the model. Sheets with other names are the user's own, and are passed over."""
-    sheets, reader = {fold(sheet.name): sheet for sheet in read_sheets(path)}, Reader(path)
+    sheets, reader = dict[str, Sheet](), Reader(path)
+    for sheet in sorted(read_sheets(path), key=lambda sheet: not sheet.rows):
+        first = sheets.setdefault(fold(sheet.name), sheet)
+        if first is not sheet and sheet.rows and fold(sheet.name) in (*pages(), "readings"):
+            raise InputError(f"{path}: the sheets '{first.name}' and '{sheet.name}' are named alike; rename one")
     if not {"nodes", "members"} <= sheets.keys():
         raise InputError(
             f"{path}: this is not a femload model, which has the sheets Nodes and Members; "

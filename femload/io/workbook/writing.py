@@ -25,7 +25,19 @@ from femload.io.workbook.values import bare_unit, measure_of, to_cell, unit_of
 from femload.model.survey import QUANTITIES
 
 UnitPair = tuple[str | None, str | None]  # the unit that a cell shows, and that of a bare number in the document
-_MAIN = ("job", TOP, "units", "nodes", "members", "supports", "sections", "materials", "loads", "survey", "search")
+_MAIN: tuple[str, ...] = (
+    "job",
+    TOP,
+    "units",
+    "nodes",
+    "members",
+    "supports",
+    "sections",
+    "materials",
+    "loads",
+    "patterns",
+)
+_MAIN += ("restraints", "survey", "search")
 _SUGGESTED = {
     ("units", "length"): ("m", "mm", "cm", "ft", "in"),
     ("units", "force"): ("kN", "N", "kip", "lbf"),
@@ -44,7 +56,10 @@ _OFFERS |= {"sections name": "sections", "materials name": "materials", "loads n
 def write_workbook(document: Mapping[str, Any], path: Path, readings: Rows, simulated: bool) -> None:
     """`readings` are the rows of the sheet Readings, from its header down."""
     content = BytesIO()
-    book = _Book({str(key).strip().lower(): value for key, value in document.items() if value is not None}, content)
+    tables = {str(key).strip().lower(): value for key, value in document.items()}
+    if len(tables) < len(document):
+        raise ModelError([Problem((), "a table is given twice, in different letter case; keep one")])
+    book = _Book({name: table for name, table in tables.items() if table is not None}, content)
     holds = "femload model and readings" if readings[1:] else "femload model"
     book.book.set_properties({"title": book.title, "category": holds})
     book.start(path)
@@ -54,9 +69,9 @@ def write_workbook(document: Mapping[str, Any], path: Path, readings: Rows, simu
         book.page(pages()[name])
     book.catalogue()
     book.book.close()
-    tables = {sheet.cells.index + 1: sheet.body for sheet in book.tables}
+    bodies = {sheet.cells.index + 1: sheet.body for sheet in book.tables}
     with replacing(path) as scratch:
-        scratch.write_bytes(with_rows(content, tables, HEADER_ROW + 1))
+        scratch.write_bytes(with_rows(content, bodies, HEADER_ROW + 1))
 
 
 class _Book:
