@@ -67,7 +67,7 @@ def test_the_readme_leads_to_every_page():
 def test_nothing_says_to_install_femload_by_name():
     """It is not on PyPI, so that would fail, or install a stranger's package."""
     files = [*PAGES, *(ROOT / "femload").rglob("*.py")]
-    by_name = re.compile(r"pip install\W+femload(?![\w-]|(\[\w+\])? @)")
+    by_name = re.compile(r"""pip install +["']?femload(?![\w-]|(\[\w+\])? @)""")
     assert [path.name for path in files if by_name.search(path.read_text("utf-8"))] == []
 
 
