@@ -16,6 +16,7 @@ Hypothesis = tuple[int, ...]  # families, in order
 NOTHING = -1  # the family in a hypothesis' unused slots
 _FINE_UP_TO = 150  # members. A larger frame is scanned finely only where it is read.
 _ROWS_AT_ONCE = 8000
+_DENSE_UP_TO = 2_000_000  # numbers in the whitened table, for which it is worth writing out
 
 
 class Grid(NamedTuple):
@@ -26,6 +27,10 @@ class Grid(NamedTuple):
     factors: csr_array
     norms: Floats
     first: Ints
+    lost: Ints  # the trials that are lost members
+    largest: Floats
+    log_odds: Floats
+    against_rising: Floats  # the log of the odds against a positive size
 
 
 class Design:
@@ -38,6 +43,7 @@ class Design:
     def __init__(self, lines: Lines, whiten: Floats, blunders: Floats) -> None:
         self.lines, self.whiten, self.blunders = lines, whiten, blunders
         self.basis = lines.influence.basis @ whiten.T
+        self._table = lines.table @ self.basis if lines.table.shape[0] * len(whiten) <= _DENSE_UP_TO else None
         self.actions = len(lines.families)
         families, extra = lines.families, blunders.shape[1] + 1
         self.form = np.concatenate([lines.form, np.full(extra, Form.FIXED)])
@@ -90,7 +96,8 @@ class Design:
         """(..., errors): the effect of families at a size of one."""
         flat = family.ravel()
         blunder = flat >= self.actions
-        columns = self.lines.factors(np.where(blunder, NOTHING, flat), shape.reshape(-1, 2)) @ self.basis
+        weights = self.lines.weights(np.where(blunder, NOTHING, flat), shape.reshape(-1, 2))
+        columns = weights @ self.lines.table @ self.basis if self._table is None else weights @ self._table
         columns[blunder] = self.blunders.T[flat[blunder] - self.actions]
         return columns.reshape(*family.shape, len(self.whiten))
 
@@ -117,4 +124,6 @@ class Design:
         norms = [np.einsum("ij,ij->i", part, part) for part in effects] + [np.sum(self.blunders**2, axis=0)]
         family = np.concatenate([family[order], self.actions + np.arange(self.blunders.shape[1])])
         shape = np.vstack([shape[order], np.ones((self.blunders.shape[1], 2))])
-        return Grid(family, shape, factors, np.concatenate(norms), np.flatnonzero(np.diff(family, prepend=-1)))
+        first, lost = np.flatnonzero(np.diff(family, prepend=-1)), np.flatnonzero(self.lost[family])
+        own = self.largest, self.log_odds, np.log(self.downward / (1 - self.downward))
+        return Grid(family, shape, factors, np.concatenate(norms), first, lost, *(values[family] for values in own))

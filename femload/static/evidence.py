@@ -25,6 +25,7 @@ _SHORTLIST, _SIMPLE_ONES = 24, 10
 _HOPELESS = 30.0  # log evidence below the best, before each hypothesis has its own model error
 _NEGLIGIBLE = 8.0  # and after
 _MOST_SAMPLED = 40
+_UNFELT = 0.1  # standard deviations of noise, for all the unknowns that are left out together
 _SIGNIFICANT = 9.0  # the fall in chi-squared that makes an action more than an ornament
 
 
@@ -81,7 +82,15 @@ class Inquiry:
         """How the whitened readings move with the model's unknowns, under the known loads and each case."""
         assert self.allowances is not None
         whiten = self.design.whiten.T / self.scale
-        return [Slopes(unknowns, matrix @ whiten) for unknowns, matrix in self.allowances.slopes(cases, self.known)]
+        precision, found = np.sum(whiten**2, axis=1), []
+        reach = np.max([np.abs(belief.mean) + belief.spread for belief in self.beliefs], axis=0)
+        for unknowns, matrix in self.allowances.slopes(cases, self.known):
+            # Most of a large frame's supports and joints are too far from the load or the gauges to matter.
+            worth = np.sqrt(matrix**2 @ precision) * reach[unknowns]
+            order = np.argsort(worth)
+            kept = np.union1d(0, order[np.cumsum(worth[order]) > _UNFELT])
+            found.append(Slopes(unknowns[kept], matrix[kept] @ whiten))
+        return found
 
     def explore(self, most_actions: int, most_blunders: int) -> Exploration:
         """Search with the model error of a first, quick answer."""
@@ -116,7 +125,8 @@ class Inquiry:
         peak = _in_order(trial, climb(trial, shape))
         far_out = np.array([belief.name == FAR_OUT for belief in self.beliefs] if self.allowances else [False])
         chosen = _worth_sampling(hypotheses, peak, far_out, listed, self.design)
-        trial, peak = trial.only(chosen), peak.only(chosen)
+        slots = max(1, *(len(rows[index].hypothesis) for index in chosen))
+        trial, peak = trial.only(chosen).narrowed(slots), peak.only(chosen).narrowed(slots)
         draws = sample(trial, peak)
         shapes, typical = representative(trial, peak, draws)
         residuals = solve_sizes(trial, trial.columns(shapes[:, None]))[2][:, 0]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from femload.fem.arrays import Floats, Ints
-from femload.static import priors
 from femload.static.design import NOTHING, Design, Hypothesis
 from femload.static.families import ALONE, GROUND, Form
 from femload.static.fitting import LOST_OPEN, Trial, climb, log_likelihood
@@ -63,7 +62,8 @@ class Exploration:
         self._rankings: list[Floats] = []
         self._target = metric.whiten(self.data - metric.shift)
         absorbed = self.design.project(metric.shapes * metric.sizes / np.hypot(1, metric.sizes))
-        self._norms = np.maximum(self.design.grid.norms - np.sum(absorbed**2, axis=1), 0) / self.scale**2
+        self._norms = np.maximum(self.design.grid.norms - np.einsum("ij,ij->i", absorbed, absorbed), 0) / self.scale**2
+        self._least_norms = 1e-7 * self._norms + 1e-30 * self._norms.max() + 1e-100
 
     def ranked(self) -> list[Hypothesis]:
         return sorted(self.found, key=lambda hypothesis: -self.found[hypothesis].log_evidence)
@@ -190,16 +190,14 @@ class Exploration:
 
     def _scores(self, products: Floats, chi2: float, lost_variance: float) -> tuple[Floats, Floats]:
         """Roughly the log evidence of each trial, up to a constant; and the fall in chi-squared that it gives."""
-        design, family = self.design, self.design.grid.family
-        norms = np.maximum(self._norms - np.einsum("ij,ij->i", products[:, 1:], products[:, 1:]), 1e-7 * self._norms)
-        norms += 1e-30 * self._norms.max() + 1e-100
+        grid, lost = self.design.grid, self.design.grid.lost
+        norms = np.maximum(self._norms - np.einsum("ij,ij->i", products[:, 1:], products[:, 1:]), self._least_norms)
         size = products[:, 0] / norms
-        left = np.maximum(chi2 - size * products[:, 0], 0)
-        squared, lost = size**2 + 1 / norms, design.lost[family]
-        penalty = 2 * np.log1p(squared / design.largest[family] ** 2)
+        gain = np.minimum(size * products[:, 0], chi2)
+        penalty = 2 * np.log1p((size**2 + 1 / norms) / grid.largest**2)
         penalty[lost] = np.minimum((size[lost] - 1) ** 2 / (lost_variance + 1 / norms[lost]), 1e3) / 2
-        penalty += (size > 0) * (design.downward[family] > 0.5) * np.log(priors.DOWNWARD / (1 - priors.DOWNWARD))
-        return log_likelihood(left, len(self.data)) + design.log_odds[family] - penalty, chi2 - left
+        penalty += (size > 0) * grid.against_rising
+        return log_likelihood(chi2 - gain, len(self.data)) + grid.log_odds - penalty, gain
 
 
 def _largest(values: Floats, count: int) -> Ints:

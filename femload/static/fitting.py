@@ -4,7 +4,8 @@ A hypothesis is a few families, one in each slot. Their sizes enter linearly and
 their shapes are found by Levenberg-Marquardt steps.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -50,7 +51,17 @@ class Trial:
         shared = part(self.target), self.scale, part(self.shrink)
         return type(self)(self.design, self.family[rows], *shared, log_weight, drift, lost_size)
 
-    @property
+    def narrowed(self, slots: int) -> Self:
+        """Without the slots and the modes that no hypothesis uses."""
+        shrink, lost = self.shrink[:, :, self.shrink.any(axis=(0, 1))], self.lost_size
+        return replace(
+            self,
+            family=self.family[:, :slots],
+            shrink=np.ascontiguousarray(shrink),
+            lost_size=None if lost is None else lost[:, :slots],
+        )
+
+    @cached_property
     def free(self) -> Bools:
         """(hypotheses, slots, 2): the shape numbers that are unknown."""
         form = self.design.form[self.family]
@@ -58,7 +69,8 @@ class Trial:
 
     def columns(self, shape: Floats) -> Floats:
         """(hypotheses, n, slots, errors) for n shapes of each hypothesis."""
-        columns = self.design.columns(np.broadcast_to(self.family[:, None], shape.shape[:-1]), shape) / self.scale
+        columns = self.design.columns(np.broadcast_to(self.family[:, None], shape.shape[:-1]), shape)
+        columns /= self.scale
         if self.drift is not None:
             share = columns @ self.drift[:, None, 0, :, None] * (self.family < self.design.actions)[:, None, :, None]
             columns += share * self.drift[:, None, None, 1]
@@ -67,6 +79,7 @@ class Trial:
             rows -= rows @ self.shrink @ self.shrink.mT
         return columns
 
+    @cached_property
     def size_prior(self) -> tuple[Floats, Floats]:
         """The mean and precision of the normal part of each size's prior. A lost member's size is one."""
         design, family = self.design, self.family
@@ -96,7 +109,7 @@ class Fit(NamedTuple):
 
 def solve_sizes(trial: Trial, columns: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """The best sizes, their precision matrix, the residuals and chi-squared."""
-    mean, precision = (part[:, None] for part in trial.size_prior())
+    mean, precision = (part[:, None] for part in trial.size_prior)
     gram = columns @ columns.mT
     diagonal = np.einsum("...ii->...i", gram)
     diagonal += precision + 1e-12 * diagonal + 1e-300
@@ -125,7 +138,7 @@ def evaluate(trial: Trial, shape: Floats) -> Fit:
     largest, downward = design.largest[family][:, None], design.downward[family][:, None]
     log_size = priors.log_size_density(size, spread, resolution, largest, downward) + np.log(2 * np.pi * noise) / 2
     is_normal = (design.lost[family] | (family == NOTHING))[:, None]
-    log_size = np.where(is_normal, np.log(trial.size_prior()[1] + 1e-300)[:, None] / 2, log_size)
+    log_size = np.where(is_normal, np.log(trial.size_prior[1] + 1e-300)[:, None] / 2, log_size)
     log_shape = np.where(trial.free[:, None, :, 1], np.log(priors.patch_density(shape[..., 1])), 0.0)
     log_density = np.sum(log_size + log_shape + np.log(resolution), axis=-1) - np.linalg.slogdet(correlation)[1] / 2
     log_density += log_likelihood(chi2, errors) + (design.log_prior(family) + trial.log_weight)[:, None]
@@ -144,6 +157,11 @@ class Peak(NamedTuple):
 
     def only(self, rows: Ints) -> Self:
         return type(self)(*(part[rows] for part in self))
+
+    def narrowed(self, slots: int) -> Self:
+        numbers, used = slice(2 * slots), np.r_[:slots, self.size.shape[1] : self.size.shape[1] + 2 * slots]
+        parts = self.shape[:, :slots], self.size[:, :slots], self.chi2, self.covariance[:, numbers, numbers]
+        return type(self)(*parts, self.tangents[:, used], self.log_evidence)
 
 
 def climb(trial: Trial, start: Floats, steps: int = 25) -> Peak:

@@ -17,6 +17,7 @@ from femload.static.scope import Scope
 _SAMPLES = (1 - np.cos(np.pi * (np.arange(4) + 0.5) / 4)) / 2
 _FROM_SAMPLES = np.linalg.inv(np.vander(_SAMPLES, increasing=True))
 _ROWS = 5  # for each piece: the cubic's coefficients, then the line's integral up to the piece
+_WEIGHTS = np.array([1, 4, 2 * _ROWS, 2 * _ROWS, 0])  # the rows that each form draws on; the last is for no action
 _CUBIC = np.vstack([_FROM_SAMPLES, np.zeros(4)])
 _INTEGRAL = np.vstack([np.zeros((4, 4)), (1 / np.arange(1, 5)) @ _FROM_SAMPLES])
 _NOTHING = {"displacement": 1e-11, "rotation": 1e-11, "strain": 1e-12, "force": 1e-4, "moment": 1e-4}  # round-off
@@ -89,31 +90,33 @@ class Lines:
 
     def factors(self, family: Ints, shape: Floats) -> csr_array:
         """A row for each of n families at a size of one, with (n, 2) shapes. A negative family is no action."""
+        return self.weights(family, shape) @ self.table
+
+    def weights(self, family: Ints, shape: Floats) -> csr_array:
+        """The same, as weights of the rows of the table."""
         form = np.where(family < 0, -1, self.form[family])
-        fixed, point = np.flatnonzero(form == Form.FIXED), np.flatnonzero(form == Form.POINT)
-        spread = np.flatnonzero(form >= Form.PATCH)
-        rows, columns, values = [fixed], [self.row[family[fixed]]], [np.ones(len(fixed))]
+        bounds = np.append(0, np.cumsum(_WEIGHTS[form]))
+        rows, values = np.empty(bounds[-1], np.int32), np.ones(bounds[-1])
+        rows[bounds[:-1][form == Form.FIXED]] = self.row[family[form == Form.FIXED]]
 
-        def add(which: Ints, piece: Ints, factors: Floats) -> None:
-            own = family[which]
+        def put(which: Ints, offset: int, piece: Ints, weights: Floats) -> None:
+            own, steps = family[which], np.arange(weights.shape[1])
             first = self.row[own] + _ROWS * (piece - self.pieces.first[self.member[own]])
-            rows.append(np.repeat(which, factors.shape[1]))
-            columns.append((first[:, None] + np.arange(factors.shape[1])).ravel())
-            values.append(factors.ravel())
+            places = bounds[which, None] + offset + steps
+            rows[places], values[places] = first[:, None] + steps, weights
 
-        piece, through = self.pieces.locate(self.member[family[point]], shape[point, 0])
-        add(point, piece, np.vander(through, 4, increasing=True))
-        centre, extent = np.where(form[spread, None] == Form.WHOLE, (0.5, 1.0), shape[spread]).T
-        for side in (-1, 1):
-            piece, through = self.pieces.locate(self.member[family[spread]], centre + side * extent / 2)
-            factors = np.ones((len(spread), _ROWS))
-            factors[:, :4] = np.vander(through, 5, increasing=True)[:, 1:] / np.arange(1, 5)
-            factors[:, :4] *= self.pieces.width[piece, None]
-            add(spread, piece, factors * (side / extent)[:, None])
-        places = np.concatenate(rows), np.concatenate(columns)
-        return (
-            coo_array((np.concatenate(values), places), shape=(len(family), self.table.shape[0])).tocsr() @ self.table
-        )
+        if (point := np.flatnonzero(form == Form.POINT)).size:
+            piece, through = self.pieces.locate(self.member[family[point]], shape[point, 0])
+            put(point, 0, piece, np.vander(through, 4, increasing=True))
+        if (spread := np.flatnonzero(form >= Form.PATCH)).size:
+            centre, extent = np.where(form[spread, None] == Form.WHOLE, (0.5, 1.0), shape[spread]).T
+            for offset, side in ((0, -1), (_ROWS, 1)):
+                piece, through = self.pieces.locate(self.member[family[spread]], centre + side * extent / 2)
+                weights = np.ones((len(spread), _ROWS))
+                weights[:, :4] = np.vander(through, 5, increasing=True)[:, 1:] / np.arange(1, 5)
+                weights[:, :4] *= self.pieces.width[piece, None]
+                put(spread, offset, piece, weights * (side / extent)[:, None])
+        return csr_array((values, rows, bounds.astype(np.int32)), shape=(len(family), self.table.shape[0]))
 
     def _tabulate(self, member: Ints, part: Ints) -> tuple[csr_array, Ints]:
         """The rows of these lines, and where each line's rows start."""

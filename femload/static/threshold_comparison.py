@@ -78,7 +78,7 @@ class Comparison:
         return Estimate(action.scaled(size), bounds, extremes=tuple(map(action.scaled, bounds)))
 
     def _curves(self, actions: Ints) -> Floats:
-        return self.training.responses[actions][:, self.signal.columns]
+        return self.training.responses[actions].take(self.signal.columns, axis=1)
 
     def _relative_sigma(self, index: int) -> float:
         """Of a size: from the one reading that sets it and, where that depends on stiffness, from the model's."""
