@@ -1,8 +1,7 @@
 """The lengths over which members buckle, from the frame's geometry and the stated restraints."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,8 +20,7 @@ _ALIGNED = 0.1  # a direction with less than this along one principal axis lies 
 _CENTRED, _ON_TOP, _HOPED = 1.0, 1.4, 0.5
 
 
-@dataclass(frozen=True)
-class Unbraced:
+class Unbraced(NamedTuple):
     """One way of buckling, by element. A `length` of zero is held all along.
 
     `stated` lengths come from the user. `whole` is where the segment's own moment diagram applies to that length.
@@ -42,8 +40,7 @@ class Unbraced:
         return cls(segments, length, stated, ~free & (length >= between * 0.999), free)
 
 
-@dataclass(frozen=True)
-class Bracing:
+class Bracing(NamedTuple):
     """Flexural buckling about local `y` and `z`, and `lateral`-torsional buckling.
 
     `framed` (elements, along y and z) is where the frame's critical factor is counted on, as a least value.

@@ -1,7 +1,7 @@
 """What the buckling formulas of either code start from: forces, moment diagrams and elastic critical loads."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,8 +59,7 @@ class Diagram:
         return np.where(unbraced.free, at_tip, share * np.minimum(unbraced.length / between, 1.0) ** 2)
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(NamedTuple):
     """By element. `euler` is about y and z over the buckling lengths; `critical` is no more than the frame's own
     buckling mode allows. The rigidities are the least along each unbraced length.
     """
@@ -124,8 +123,7 @@ def find_demand(course: Course, steel: Steel, bracing: Bracing, forces: Floats, 
     return Demand(steel, bracing, compression, y, z, lateral, euler, critical)
 
 
-@dataclass(frozen=True)
-class Formula:
+class Formula(NamedTuple):
     """A code's utilisation for every element, with its working."""
 
     utilisation: Floats
@@ -134,8 +132,7 @@ class Formula:
     numbers: Numbers
 
 
-@dataclass(frozen=True)
-class Resistance:
+class Resistance(NamedTuple):
     """A code's three member checks, the class of each section under its forces, and its resistance as a strut."""
 
     flexural: Formula

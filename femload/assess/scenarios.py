@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ from femload.static.finding import Estimate, Explanation, Finding
 PLAUSIBLE = 0.01  # the least probability of a rival that is checked
 
 
-@dataclass(frozen=True)
-class Scenario:
+class Scenario(NamedTuple):
     """Actions besides the known loads: an explanation's own (`central`), or those at an end of an interval."""
 
     actions: tuple[Action, ...]
@@ -88,8 +87,7 @@ def remaining(model: Model, damaged: Model, actions: Iterable[Action]) -> list[A
     ]
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """The scenarios that share one frame. Scenario i is case i + 1 of the checker; a mechanism has no checker."""
 
     scenarios: list[Scenario]

@@ -1,7 +1,7 @@
 """Spans, cantilevers and storeys: what deflections are measured over."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -18,8 +18,7 @@ _SHALLOW_TRUSS = 4.0  # span over depth, beyond which a truss's end post is no s
 _AT_ONCE = 1024
 
 
-@dataclass(frozen=True)
-class Spans:
+class Spans(NamedTuple):
     """By segment: its length, and for a cantilever which of its ends (0 or 1) is the root; otherwise −1."""
 
     segments: Segments
@@ -27,8 +26,7 @@ class Spans:
     root: Ints
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """`whole` spans reach from column to column, so a truss's chord is one. `bays` also end where other members
     carry them, as a main beam carries joists, and at hinges. A column's bays are its storeys.
 

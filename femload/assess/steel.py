@@ -1,7 +1,7 @@
 """What the checks need of each element's section and material, as arrays. What was not given is NaN."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -68,8 +68,7 @@ class Steel:
         return np.where(self.shape == "", np.nan, np.where(beyond[2], 4, 1 + beyond[:2].sum(axis=0)))
 
 
-@dataclass(frozen=True)
-class Plates:
+class Plates(NamedTuple):
     """Width over thickness of the flange (or leg, or wall) and of the web, and the flange's class limits over ε."""
 
     flange: Floats

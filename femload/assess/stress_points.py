@@ -1,7 +1,7 @@
 """The characteristic points of a cross-section, and the stresses that unit forces cause there."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ Point = tuple[float, float, float, float, float]  # y, z, and the shear stress o
 _LEAST_SHEAR_AREA = 0.2  # of the whole, as in the web of a heavy column section
 
 
-@dataclass(frozen=True)
-class StressPoints:
+class StressPoints(NamedTuple):
     """σ = forces @ normal and τ = |forces| @ shear, both (6, points).
 
     A section with no shape has only its extreme fibres, and `shear_bound` for wherever its shear stress may be.

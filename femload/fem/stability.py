@@ -5,8 +5,8 @@ plus three higher polynomials. Those extra shapes do no work on the static ones,
 """
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -23,8 +23,7 @@ _MOST_BOWING = 12 / math.pi**2  # how much more work a swaying column's curve do
 _LEAST_AMPLIFIED = 1.25  # nearer to buckling than this, the amplification is held
 
 
-@dataclass(frozen=True)
-class Mode:
+class Mode(NamedTuple):
     """A buckled shape of unit strain energy: the slope's coefficients, as (elements, along y and z, shapes)."""
 
     slopes: Floats

@@ -15,7 +15,8 @@ from matplotlib.transforms import offset_copy
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from femload.report.contents import INK, MUTED, RULE, SERIES_COLOURS, TONES, Cell, Chart, Series
-from femload.report.fonts import REGULAR, shortened
+from femload.report.fonts import REGULAR
+from femload.report.letters import shortened
 
 _FONT_SIZE = 7.5
 # Applied over matplotlib's defaults, so that the user's own settings do not change a report.

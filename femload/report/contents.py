@@ -99,7 +99,7 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        return any(isinstance(value, int | float) for value in self.values)
+        return any(issubclass(kind, int | float) for kind in set(map(type, self.values)))
 
     def places(self, value: float) -> int:
         if self.decimals is not None:

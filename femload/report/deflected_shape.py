@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from femload.assess.structure import solved
 from femload.errors import MechanismError
 from femload.fem.arrays import Floats
-from femload.fem.statics import Solution
 from femload.io.display import Display
 from femload.model.actions import Action
 from femload.model.parts import FREEDOMS
@@ -29,8 +29,8 @@ class _Movement:
 
     def __init__(self, model: Model, actions: Sequence[Action]) -> None:
         known = model.known_loads() if any(action.kind == "lost-member" for action in actions) else ()
-        self.after = Solution(model, (*known, *actions))
-        self.signed = [(1, self.after), (-1, Solution(model, known))] if known else [(1, self.after)]
+        self.after = solved(model, (*known, *actions))
+        self.signed = [(1, self.after), (-1, solved(model, known))] if known else [(1, self.after)]
 
     def along(self, members: Sequence[str], at: Floats) -> Floats:
         """(members, places, 3), for `at` of (members, places)."""

@@ -17,6 +17,7 @@ from femload.report.contents import (
 )
 
 _MOST_HINGES = 25
+_FARTHEST = 20  # times the deflection at the first hinge
 
 
 def emergency_blocks(display: Display, emergency: Emergency) -> list[Block]:
@@ -51,7 +52,9 @@ def emergency_blocks(display: Display, emergency: Emergency) -> list[Block]:
         )
     )
     if len(emergency.path) > 1:
-        factors, deflections = zip(*emergency.path, strict=True)
+        # The last hinges of a mechanism take movements far larger than the frame, which would flatten the rest.
+        shown = [point for point in emergency.path if point[1] <= _FARTHEST * emergency.path[1][1]]
+        factors, deflections = zip(*shown, strict=True)
         path = Series("Load factor", measured(display, "", deflections, "displacement").values, factors, "joined")
         across = f"Largest deflection [{display.unit('displacement')}]"
         blocks.append(
@@ -61,7 +64,8 @@ def emergency_blocks(display: Display, emergency: Emergency) -> list[Block]:
                 "Load factor",
                 [path],
                 (1.0,),
-                height=150,
+                "It goes on beyond the chart." * (len(shown) < len(emergency.path)),
+                150,
             )
         )
     blocks.append(check_table(display, "Emergency checks", "Emergency checks", emergency.checks))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from femload.assess.structure import solved
 from femload.fem.arrays import Floats, Ints
 from femload.fem.statics import INTERNAL_FORCES, Solution
 from femload.io.display import Display
@@ -44,7 +45,7 @@ def induced_moments(display: Display, model: Model, actions: Sequence[Action], m
     if not actions or any(action.kind not in IMPOSED for action in actions):
         return []
     part = close_up(model, filter(None, [member]))
-    return _diagrams(display, Solution(model, actions), part, {"My": "Bending moment My from the cause alone"})
+    return _diagrams(display, solved(model, actions), part, {"My": "Bending moment My from the cause alone"})
 
 
 def _axial_colours(display: Display, solution: Solution) -> list[Picture]:

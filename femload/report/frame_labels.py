@@ -11,7 +11,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import IdentityTransform
 
 from femload.fem.arrays import Floats
-from femload.report.fonts import families, shortened
+from femload.report.letters import families, shortened
 
 _LONGEST = 40  # characters
 _MOST_TRIED = 1500

@@ -19,7 +19,7 @@ from femload.report.frame_symbols import Strokes
 # Off the diagonals of square and 3:4 grids, so that one member seldom hides another.
 _AZIMUTH, _ELEVATION = np.radians(29.0), np.radians(21.0)
 _MARGIN = 40.0  # points left around the frame for symbols and labels
-_MOST_APART = 100  # lines
+_MOST_APART, _CROWDED = 100, 3000  # lines
 
 
 def projection(model: Model) -> Floats:
@@ -88,6 +88,8 @@ class View:
 def _joined(lines: Strokes, style: dict[str, Any]) -> tuple[Strokes, dict[str, Any]]:
     """Each run of one colour as a single line with gaps, since matplotlib's time goes by the number of lines."""
     starts = np.zeros(1, int)
+    if len(lines) > _CROWDED:  # or the frame would be one blot
+        style = style | {"linewidths": style.get("linewidths", 1.0) * (_CROWDED / len(lines)) ** 0.67}
     if "array" in style:
         if not {"cmap", "norm"} <= style.keys():
             return lines, style

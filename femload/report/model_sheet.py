@@ -11,8 +11,8 @@ from femload.model.actions import SELF_WEIGHT
 from femload.model.structure import Model
 from femload.model.survey import Gauge
 from femload.report.drawing import Drawing
-from femload.report.fonts import families, settable
 from femload.report.frame_view import aspect
+from femload.report.letters import families, settable
 
 DRAWING_FORMATS = (".pdf", ".png", ".svg")
 _ALL_NAMED_UP_TO = 700  # members

@@ -24,8 +24,9 @@ from reportlab.platypus import (
 )
 
 from femload.report.contents import BRAND, INK, MUTED, RULE, Contents, Heading, Section, encodable
-from femload.report.fonts import REGULAR, register_fonts, shortened, spelled_out
+from femload.report.fonts import REGULAR, register_fonts, spelled_out
 from femload.report.images import image
+from femload.report.letters import shortened
 from femload.report.pdf_blocks import BODY, LABEL, Typesetter, paragraph
 
 _MARGIN = 54

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from html import escape
 from itertools import count, pairwise
 from typing import Any
-from xml.sax.saxutils import escape
 
 import matplotlib.style
 import numpy as np
@@ -64,7 +64,7 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), 127)} | {9: " ", 10
 def paragraph(text: str, style: ParagraphStyle = BODY, **options: Any) -> Paragraph:
     """Text as typed. reportlab would read it as markup, which can drop a name or embed a file."""
     text = _BEFORE_UNIT.sub("\u00a0", text.translate(_CONTROLS))
-    return Paragraph(escape(text).replace("\n", "<br/>"), style, **options)
+    return Paragraph(escape(text, quote=False).replace("\n", "<br/>"), style, **options)
 
 
 class _Plot(Flowable):

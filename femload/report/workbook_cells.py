@@ -78,7 +78,10 @@ class Book:
         digits = [self.style(num_format=f"0.{'0' * places}".rstrip(".") + _RIGHT_MARGIN) for places in range(10)]
         tones = {tone: self.style(**tinted(tone)) for tone in TONES} if column.toned else {}
         wrapped = self.style(text_wrap=True)
+        fixed = None if column.decimals is None else digits[min(column.decimals, 9)]
         for i, value in enumerate(column.values, 1):
+            if value is None:
+                continue
             if isinstance(value, str):
                 if wraps := len(value) > _WIDEST:
                     lines[i] = max(lines.get(i, 0), math.ceil(len(value) / (_WIDEST - 5)))
@@ -86,9 +89,9 @@ class Book:
             elif isinstance(value, datetime.datetime):
                 pattern = "yyyy-mm-dd hh:mm" if value.hour or value.minute else "yyyy-mm-dd"
                 sheet.write_datetime(i, j, value, self.style(num_format=pattern, align="left"))
-            elif value is not None and math.isfinite(value):
-                sheet.write_number(i, j, value, digits[min(column.places(value), 9)])
-            elif value is not None:
+            elif math.isfinite(value):
+                sheet.write_number(i, j, value, fixed or digits[column.places(value)])
+            else:
                 write_text(sheet, i, j, column.text(i - 1))
 
 

@@ -6,7 +6,7 @@ from pypdf import PdfReader
 from report_files import assert_well_set, rows, text
 
 import femload
-from femload.report import fonts
+from femload.report import letters
 from femload.report.model_sheet import draw_model
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -38,11 +38,11 @@ def test_a_drawing_lacks_no_glyph(model, tmp_path):
 
 
 def test_with_no_font_a_letter_is_spelled_out(monkeypatch):
-    monkeypatch.setattr(fonts, "_installed", list)
-    assert fonts.settable("Ω 龘") == "Ω <U+9F98>"
-    assert fonts.shortened("ab龘龘", 14) == "ab<U+9F98>…"
+    monkeypatch.setattr(letters, "_installed", list)
+    assert letters.settable("Ω 龘") == "Ω <U+9F98>"
+    assert letters.shortened("ab龘龘", 14) == "ab<U+9F98>…"
 
 
 def test_right_to_left_names_are_turned_and_joined_and_leave_numbers_alone():
-    assert fonts._as_seen(f"on {HEBREW}, 3.5 m from A") == f"on {HEBREW[::-1]}, 3.5 m from A"
-    assert fonts._as_seen(ARABIC) == "\ufe8f\ufe8e\ufe91"  # isolated beh, final alef, initial beh
+    assert letters.as_seen(f"on {HEBREW}, 3.5 m from A") == f"on {HEBREW[::-1]}, 3.5 m from A"
+    assert letters.as_seen(ARABIC) == "\ufe8f\ufe8e\ufe91"  # isolated beh, final alef, initial beh
