@@ -163,4 +163,7 @@ def _patterns(model: Model, system: System, shapes: Floats, omega: Floats) -> Fl
     centred = (logs - mean) / np.sqrt(_DRAWS - 1)
     mixes, sizes, _ = np.linalg.svd((centred * np.outer(weights, weights)).reshape(_DRAWS, -1), full_matrices=False)
     kept = mixes[:, sizes > _FAINT][:, :_MOST_PATTERNS]
-    return np.concatenate([mean[None], np.tensordot(kept.T, centred, 1)])
+    patterns = np.tensordot(kept.T, centred, 1)
+    # Signs are arbitrary. Fixed, they let one tuning serve the same structure with other forces.
+    patterns *= np.where(np.einsum("pii,i->p", patterns, weights**4) < 0, -1, 1)[:, None, None]
+    return np.concatenate([mean[None], patterns])

@@ -146,18 +146,25 @@ class ModelAnswers:
         self._doubt = 0.0  # the tuning's variance over the forces' mean square
         self._scale_doubt = 0.0 if rivals[0].exact else _CALIBRATION**2 + _MASS**2  # over each force's square
         self._before: Estimate | None = None
-        self._blocks = 0
+        self._blocks, self._why_linear = 0, ""
         self._predictor: Predictor | None = None
 
     def __call__(self, response: Floats) -> Answer:
-        linear = self._before = self._linear(response)
+        # The first two blocks are the one that tunes and the record's opening, which may start from rest.
+        self._blocks += 1
+        steady = steady_estimate(self._before, response) if self._before and self._blocks > 2 else None
+        linear = estimate = self._before = steady or self._linear(response)
         structure = linear.structure
-        estimate = linear if self.method == "linear" else refined(linear)
-        if linear.lasting and estimate.departs:  # pulses that leave a remainder would only pull it back to zero
-            estimate = linear
-        answer = self._classical(estimate)
-        if self.network and (estimate.departs or estimate.parts or self.method == "network"):
-            answer = self._with_network(self.network, answer, estimate, response)
+        if steady and self._why_linear:  # what could not better the inverse then cannot now
+            answer = replace(self._classical(linear), reason=self._why_linear)
+        else:
+            estimate = linear if self.method == "linear" else refined(linear)
+            if linear.lasting and estimate.departs:  # pulses that leave a remainder would only pull it back to zero
+                estimate = linear
+            answer = self._classical(estimate)
+            if self.network and (estimate.departs or estimate.parts or self.method == "network"):
+                answer = self._with_network(self.network, answer, estimate, response)
+        self._why_linear = answer.reason if answer.method == LINEAR else ""
         estimate, variance, squares = answer.estimate or estimate, answer.variance, answer.forces**2
         weighed = self.network is not None and self.network.measured and answer.method == "network"
         loose = estimate.departs or any(part.shape == FREE for part in estimate.parts)
@@ -178,10 +185,6 @@ class ModelAnswers:
         return answer
 
     def _linear(self, response: Floats) -> Estimate:
-        self._blocks += 1
-        # The first two blocks are the one that tunes and the record's opening, which may start from rest.
-        if self._before and self._blocks > 2 and (steady := steady_estimate(self._before, response)):
-            return steady
         real, *simulated = (
             linear_estimate(replace(structure, slides=()), transfer, response, self._before)
             for structure, transfer in self.rivals

@@ -11,7 +11,7 @@ from femload.dynamic.adjustable import Adjustable
 from femload.dynamic.drift import with_drift
 from femload.dynamic.form_fit import FormFit
 from femload.dynamic.forms import SINE, Part, spot_pulses, spot_sines, total
-from femload.dynamic.linear import DECISIVE, first_inverse, lasting_prior, level_prior, plainest, settle
+from femload.dynamic.linear import DECISIVE, first_inverse, lasting_prior, level_prior, plainest, settle, shows_force
 from femload.dynamic.observer import Observer
 from femload.dynamic.posterior import Posterior, Prior
 from femload.dynamic.spectrum import misfit, unexplained
@@ -209,6 +209,8 @@ def about(observer: Observer, expected: Spectra) -> Posterior:
     white = not unexplained(residual, residual).any()
     exact = observer.with_noise(observer.conditions.noise * residual.std(axis=1)) if white else observer
     plain = _without_departure(exact, expected)
+    if not shows_force(plain):
+        return plain
     loose = settle(Posterior(exact, level_prior(exact, expected), expected))
     return loose if loose.cost < plain.cost - DECISIVE else plain
 

@@ -7,7 +7,7 @@ import numpy as np
 from femload.dynamic.observer import Conditions, Observer
 from femload.dynamic.posterior import Posterior, Prior
 from femload.dynamic.spectrum import white_floor
-from femload.dynamic.transfer import Spectra, Transfer, flat, to_histories, to_spectra
+from femload.dynamic.transfer import Spectra, Transfer, bin_weights, flat, to_histories, to_spectra
 from femload.fem.arrays import Floats
 
 _MOST_ROUNDS = 8
@@ -15,6 +15,7 @@ _SEEN = 30.0  # a bin's signal over its noise, in power
 _RISING = 2.5  # in power, over the two lowest octaves that are seen; a step alone gives 16
 _HIDDEN = 4.0  # in power: a spectrum fitted to a few bins falls this far short of a slow load
 _SLIGHT = 0.03  # of a force's swing: a smaller step is not allowed for
+_BY_CHANCE = 3.0  # of cost, in one band
 DECISIVE = 25.0  # a difference of cost
 
 
@@ -37,6 +38,24 @@ def settle(posterior: Posterior, rounds: int = _MOST_ROUNDS) -> Posterior:
         if gained < 2 + posterior.samples / 1000:
             break
     return posterior
+
+
+def shows_force(posterior: Posterior) -> bool:
+    """Whether the residual has more of some force's pattern than noise would, in any band of frequencies.
+
+    It costs far less than an inverse, and errs towards yes.
+    """
+    observer, weights = posterior.observer, bin_weights(posterior.samples)
+    pulls = np.abs(np.einsum("spk,sk->pk", observer.periodic.conj(), posterior.residual)) ** 2
+    powers = pulls / np.maximum(np.einsum("kpp->pk", observer.gain).real, 1e-300)
+    for bands in (1, 8, 48):
+        firsts = np.unique(np.geomspace(1, len(weights), bands, endpoint=False).astype(int)) - 1
+        counts = np.add.reduceat(weights, firsts)
+        levels = np.maximum(np.add.reduceat(powers, firsts, axis=1) / counts, 1)
+        gains = counts * (levels - 1 - np.log(levels))
+        if np.maximum(gains - _BY_CHANCE, 0).sum() > DECISIVE / 2:
+            return True
+    return False
 
 
 def lasting_prior(posterior: Posterior) -> Prior | None:

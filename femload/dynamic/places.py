@@ -8,13 +8,14 @@ import numpy as np
 
 from femload.dynamic.adjustable import Adjustable, with_inputs
 from femload.dynamic.classical import Estimate, linear_estimate
-from femload.dynamic.linear import level_prior
+from femload.dynamic.linear import level_prior, settle
 from femload.dynamic.observer import Conditions, Observer
 from femload.dynamic.posterior import Posterior
 from femload.dynamic.result import Candidate
 from femload.dynamic.soundness import audible
 from femload.dynamic.spectrum import misfit, white_floor
 from femload.dynamic.transfer import Transfer, to_spectra
+from femload.dynamic.tuning import Tuned, tune
 from femload.errors import InputError, ModelError
 from femload.fem.arrays import Floats
 from femload.model.dynamics import Input
@@ -42,25 +43,31 @@ def rank_places(model: Model, response: Floats, dt: float, step: float) -> tuple
     spacings = dict(_coarse(model))
     structure, places = _structure(model, list(spacings), step, dt)
 
-    def tried(structure: Adjustable, column: int) -> Estimate:
-        own = structure.restricted(inputs=[column])
-        return linear_estimate(own, Transfer(own.adjusted(), response.shape[1], dt, own.step), response)
+    def tried(structure: Adjustable, column: int, like: Estimate) -> Estimate:
+        """Tuned from where another place's tuning ended."""
+        own, posterior = structure.restricted(inputs=[column]), like.posterior
+        adjustments = np.resize(like.tuned.adjustments, own.count)
+        observer = posterior.observer.of(own.adjusted(adjustments))
+        return Estimate(own, tune(own, Tuned(settle(Posterior(observer, level_prior(observer))), adjustments)))
 
     spectra, noise = to_spectra(response), np.hypot(white_floor(response), _MODEL_ERROR * response.std(axis=1))
     rough = Conditions(noise + 1e-30, True, True)
     observer = Observer(
         Transfer(structure.restricted(inputs=[0]).adjusted(), response.shape[1], dt, structure.step), spectra, rough
     )
-    leader = tried(structure, _screened(structure, observer, None)[0])
+    first = structure.restricted(inputs=_screened(structure, observer, None)[:1])
+    leader = linear_estimate(first, observer.transfer.of(first.adjusted()), response)
     order = _screened(structure, leader.posterior.observer.under(rough), leader.tuned.adjustments)[:_FINALISTS]
-    trials = sorted((_Trial(places[i], spacings[places[i]], tried(structure, i)) for i in order), key=_cost)
+    trials = sorted((_Trial(places[i], spacings[places[i]], tried(structure, i, leader)) for i in order), key=_cost)
     for rank, trial in enumerate(trials[:_REFINED]):
         if trial.spacing:
-            near = [replace(trial.place, at=(trial.place.at or 0.0) + trial.spacing * share) for share in _FINER]
+            near = [
+                replace(trial.place, at=(trial.place.at or 0.0) + trial.spacing * share) for share in _FINER.tolist()
+            ]
             near = [place for place in near if 0 <= (place.at or 0.0) <= model.length(str(place.member))]
             (finer, near), tuned = _structure(model, near, step, dt), trial.estimate.tuned
             best = _screened(finer, tuned.posterior.observer, np.resize(tuned.adjustments, finer.count))[0]
-            trials[rank] = min(trial, _Trial(near[best], trial.spacing, tried(finer, best)), key=_cost)
+            trials[rank] = min(trial, _Trial(near[best], trial.spacing, tried(finer, best, trial.estimate)), key=_cost)
     return _candidates(sorted(trials, key=_cost), response)
 
 

@@ -15,6 +15,7 @@ from femload.fem.arrays import Floats
 NUDGE = 1e-4  # of a standard deviation, for derivatives
 _SCANNED = 3.0  # standard deviations
 _MOST_ROUNDS = 6
+_SLIGHT = 0.01  # of cost, for each bin of each channel: a round that gains less is the last
 _UNCHECKED = 6.0  # in variance: with no sensor to spare, tuning rests only on the force's spectrum being smooth
 
 
@@ -43,7 +44,7 @@ def tune(structure: Adjustable, tuned: Tuned) -> Tuned:
         return tuned
     for _ in range(_MOST_ROUNDS):
         before, tuned = tuned.cost, _improved(structure, tuned)
-        if before - tuned.cost < 5:
+        if before - tuned.cost < 5 + _SLIGHT * tuned.posterior.residual.size:
             break
     return tuned
 

@@ -23,7 +23,7 @@ from femload.model.structure import Model
 STEPS_A_CYCLE = 20  # at the highest frequency that matters; Newmark's period is then 0.8% long
 ALL_MODES_UP_TO = 500  # unknowns
 _KEPT_UP_TO = 2.0  # times the highest frequency that matters
-_MOST_RESIDUAL_INPUTS = 12  # in a search of many places, their residual modes would be the whole frame again
+_MOST_RESIDUAL_INPUTS = 9  # in a search of many places, their residual modes would be the whole frame again
 _SILENT = 1e-9  # of the largest participation
 
 
