@@ -139,10 +139,13 @@ class Account:
             * 1.96
             * np.sqrt(max(noise_factor(np.array(best.chi2), gain.shape[1]), 1.0))
         )
-        for part, value, own, share in zip(parts[0], values.tolist(), steps, gain / np.abs(values).max(), strict=True):
+        for part, value, own, share in zip(
+            parts[0], values.tolist(), steps, gain / (np.abs(values).max() or 1.0), strict=True
+        ):
             extremes = tuple(replace(part, value=value + step) for step in [*own.tolist(), *(-own).tolist()])
-            if not (reach := float(np.linalg.norm(own))):
+            if not share.any():
                 continue  # the support that the others are told from
+            reach = float(np.linalg.norm(own))
             yield (
                 Estimate(replace(part, value=value), (value - reach, value + reach), extremes=extremes, group=slots[0]),
                 share,

@@ -14,7 +14,7 @@ from femload.fem.statics import Response
 from femload.model.actions import IMPOSED, Action
 from femload.model.parts import REACTIONS
 from femload.model.survey import DIMENSIONS
-from femload.static.capacity import yield_loads
+from femload.static.capacity import Standing
 from femload.static.fixity import BEARINGS, list_fixities
 from femload.static.lines import Lines
 
@@ -58,6 +58,7 @@ class Allowances:
             [index[str(g.member)] if g.quantity == "strain" else -1 for g in lines.influence.gauges]
         )
         self._strain_points()
+        self.standing = Standing(frame)
 
     def beliefs(self) -> tuple[Belief, ...]:
         """The joints are as drawn, within their allowances, or far out. Stiffness and bearings are never sure."""
@@ -71,7 +72,7 @@ class Allowances:
                 np.concatenate(
                     [
                         [self.uncertainty.stiffness],
-                        np.maximum(widen, gives) * fixities.spread,
+                        np.where(gives, 1.0, widen) * fixities.spread,
                         self.uncertainty.member_stiffness * members,
                     ]
                 ),
@@ -92,12 +93,6 @@ class Allowances:
         overall = np.where(self._is_reaction[:, None], unforced, unforced - readings)
         parts = readings, overall, self.fixities.acting(response), response.read(self._forces)
         return [self._slopes(*(part[:, i] + part[:, -1] for part in parts)) for i in range(len(cases))]
-
-    def utilisation(self, cases: Sequence[Sequence[Action]]) -> Floats:
-        """Roughly the largest share of first yield under each case's forces. Imposed movements break nothing."""
-        model = self.lines.frame.model
-        forces = [[a for a in model.expand(case) if a.kind not in (*IMPOSED, "lost-member")] for case in cases]
-        return np.max(np.abs(Response(self.lines.frame, forces).read(self._forces)) / self._at_yield[:, None], axis=0)
 
     def _slopes(self, readings: Floats, overall: Floats, acting: Floats, forces: Floats) -> Slopes:
         weight = np.bincount(self._member, np.abs(forces) * self._reach, len(self.groups) - 1 - len(acting))
@@ -124,8 +119,6 @@ class Allowances:
             np.arange(len(member)), member, at, np.eye(12)[part] * strain[:, None]
         )
         self._member, self._kinks = member, self.lines.influence.of(loading)
-        at_yield = yield_loads(frame)[member, np.sign(part)]
-        self._at_yield = np.where(at_yield > 0, at_yield, np.inf)
         self._forces = Probes.of_states(frame, member, at, np.eye(12)[6 + part])
         sorts = np.array([DIMENSIONS[gauge.quantity] for gauge in self.lines.influence.gauges])
         of_sort = (sorts[:, None] == np.unique(sorts)).astype(float)

@@ -1,15 +1,21 @@
 """Roughly what members can carry. It sets how large a load is thought likely; it is no safety check."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from femload.fem.arrays import Floats, Ints
 from femload.fem.frame import Frame
+from femload.fem.probes import Probes
+from femload.fem.statics import Response
+from femload.model.actions import IMPOSED, Action
 from femload.model.parts import Member
 from femload.static.scope import is_column_or_brace
 
 _YIELD_STRAIN = 1.5e-3  # where no yield strength is given
+# Along each element: the axial force at its middle, and each bending moment at its ends and middle.
+_PARTS, _SHARES = np.array([0, 4, 4, 4, 5, 5, 5]), np.array([0.5, 0.001, 0.5, 0.999, 0.001, 0.5, 0.999])
 
 
 def yield_loads(frame: Frame) -> Floats:
@@ -19,6 +25,24 @@ def yield_loads(frame: Frame) -> Floats:
     spans = _spans(frame)
     across = np.where(moment > 0, np.minimum(axial, 8 * moment * spans / lengths), axial)
     return np.column_stack([axial, moment, across, 2 * across * spans])
+
+
+class Standing:
+    """How far past first yield some forces would take the frame. Imposed movements break nothing, and are left out."""
+
+    def __init__(self, frame: Frame) -> None:
+        mesh = frame.mesh
+        element, which = np.divmod(np.arange(len(_PARTS) * len(mesh.member)), len(_PARTS))
+        at_yield = yield_loads(frame)[mesh.member[element], np.sign(_PARTS[which])]
+        kept = (at_yield > 0) & ~mesh.rigid[element]
+        element, which, self._at_yield = element[kept], which[kept], at_yield[kept]
+        at = mesh.stations[element, 0] + _SHARES[which] * mesh.lengths[element]
+        self._forces = Probes.of_states(frame, mesh.member[element], at, np.eye(12)[6 + _PARTS[which]])
+
+    def utilisation(self, cases: Sequence[Sequence[Action]]) -> Floats:
+        frame = self._forces.frame
+        forces = [[a for a in frame.model.expand(case) if a.kind not in (*IMPOSED, "lost-member")] for case in cases]
+        return np.max(np.abs(Response(frame, forces).read(self._forces)) / self._at_yield[:, None], axis=0)
 
 
 def _at_yield(member: Member) -> tuple[float, float]:

@@ -144,7 +144,7 @@ class Inquiry:
             return [_Row(*start, None, None, plain, plain.shift) for start in starts]
         cases = [self.actions(*start) for start in starts]
         *each, known = self.slopes([*cases, []])
-        standing = priors.log_standing(self.allowances.utilisation(cases)).tolist()
+        standing = priors.log_standing(self.allowances.standing.utilisation(cases)).tolist()
         return [
             _Row(*start, belief, slopes, Metric.of(slopes, belief), belief.mean[known.unknowns] @ known.matrix, stands)
             for start, slopes, stands in zip(starts, each, standing, strict=True)

@@ -142,7 +142,7 @@ def _on_members(frame: Frame, scope: Scope, capacity: Floats) -> Iterator[Family
         twists_freely = not (member.start.springs[3] and member.end.springs[3])
         for axis in () if member.truss else scope.turns:
             part = AXES.index(axis)
-            if not (twists_freely and directions[index][part]):
+            if not (twists_freely and directions[index][part]) and not frame.would_spin(index, part):
                 odds = priors.LENGTHWISE if lengthwise[part] else 1.0
                 yield Family("moment", axis, name, Form.POINT, odds, 2 * moment, index, 3 + part)
         yield Family("temperature", None, name, Form.FIXED, 1.0, priors.LARGEST_WARMING)

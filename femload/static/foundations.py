@@ -29,7 +29,7 @@ def tilt_in_words(model: Model, settlements: Mapping[str | None, float]) -> str:
     feet = _feet(model)
     values = np.array([settlements.get(name, 0.0) for name in feet])
     slope = np.linalg.lstsq(_plan(model, feet), values, rcond=_FLAT)[0]
-    if np.ptp(values) < 0.1 * np.abs(values).max():
+    if np.ptp(values) <= 0.1 * np.abs(values).max():
         return "The supports have moved together, with next to no tilt."
     run = float(f"{1 / math.hypot(*slope):.2g}")
     return f"The supports have moved as one plane, which tilts 1 in {run:,.0f}, down towards {feet[values.argmin()]}."

@@ -200,7 +200,9 @@ def _coordinates(model: Model, places: Sequence[Gauge] | Sequence[Action]) -> Fl
     """(places, 3), with NaN for an action that is at no one point."""
     nodes = {name: i for i, name in enumerate(model.nodes)}
     ends = {name: (nodes[member.nodes[0]], nodes[member.nodes[-1]]) for name, member in model.members.items()}
-    pairs = [(nodes.get(p.node or "", -1),) * 2 if p.at is None else ends[str(p.member)] for p in places]
+    pairs = [
+        (nodes.get(p.node or "", -1),) * 2 if p.member is None or p.at is None else ends[str(p.member)] for p in places
+    ]
     start, end = np.array([*model.nodes.values(), (np.nan,) * 3])[np.array(pairs, np.intp).reshape(-1, 2).T]
     length = np.linalg.norm(end - start, axis=1, keepdims=True)
     return start + (end - start) * np.array([p.at or 0.0 for p in places])[:, None] / np.where(length > 0, length, 1)

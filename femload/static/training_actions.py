@@ -41,10 +41,17 @@ def _freedoms(scope: Scope, along: Kind, about: Kind) -> list[tuple[Kind, tuple[
 
 def _point_loads(frame: Frame, scope: Scope, gauges: Sequence[Gauge], divisions: int) -> Iterator[Action]:
     places = list(_cross_sections(frame, scope, gauges, divisions))
-    for kind, directions, first in _freedoms(scope, "force", "moment"):
+    for kind, directions, _ in _freedoms(scope, "force", "moment"):
         for direction, (node, member, at) in product(directions, places):
-            if node is None or not frame.spinning[6 * frame.mesh.node_index[node] + first + AXES.index(direction)]:
+            if kind == "force" or not _spins(frame, node, member, AXES.index(direction)):
                 yield Action(kind, 1.0, direction, node, member, at)
+
+
+def _spins(frame: Frame, node: str | None, member: str | None, axis: int) -> bool:
+    """Whether nothing could take a moment there."""
+    if node is not None:
+        return bool(frame.spinning[6 * frame.mesh.node_index[node] + 3 + axis])
+    return frame.would_spin(frame.mesh.member_index[str(member)], axis)
 
 
 def _cross_sections(
