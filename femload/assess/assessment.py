@@ -115,8 +115,7 @@ def assess(
         loss = lose_members(model, loads, lost, supposed=False) if lost else None
         emergency = lose_members(model, loads, (*lost, *supposed), supposed=True) if supposed else loss
 
-    unrestrained = model.checks.unrestrained(model.members)
-    tally, rivals = Tally(list(model.members), set(unrestrained)), []
+    tally, rivals = Tally(model.members, model.checks), []
     reserve = bar = induced = None
     for group in groups_of(model, scenarios):
         for scenario, outcome in group.outcomes():
@@ -155,6 +154,6 @@ def assess(
         induced=induced,
         columns=None if columns is None else tuple(columns),
         limits=wording.limits(model),
-        assumptions=tuple(wording.assumptions(model, unrestrained, critical, bar)),
+        assumptions=tuple(wording.assumptions(model, critical, bar)),
         not_checked=tuple(wording.not_checked(checks, finding)),
     )

@@ -96,7 +96,7 @@ class Damage:
         combined = replace(
             combined, applies=combined.applies & (demand.compression > _BOWS_FROM * demand.euler).any(axis=0)
         )
-        tally = Tally(mesh.member_names, set(checker.checks.unrestrained(mesh.member_names)))
+        tally = Tally(checker.lines.frame.model.members, checker.checks)
         tally.add(Outcome([flexural, lateral, combined, local], math.inf, 0.0), mesh)
         return [check for check in tally.checks("") if check.status != "pass"][:_MOST_LISTED]
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from femload.assess.bracing import Bracing, Unbraced
-from femload.assess.lines import Course
+from femload.assess.lines import Course, Lines
 from femload.assess.ratings import Numbers
 from femload.assess.steel import Steel
-from femload.fem.arrays import Floats
+from femload.fem.arrays import Bools, Floats
 
 # C2 of a top-loaded cantilever. Its longer effective length alone overrates a short, deep one by up to 70%.
 _ON_A_TIP = 0.65
@@ -98,6 +98,11 @@ class Demand(NamedTuple):
         return np.where(twists, gradient * sideways * arm, np.inf), np.where(twists, left, 1.0), numbers
 
 
+def _web_angles(lines: Lines, steel: Steel) -> Bools:
+    """Bars that are taken to be connected by one leg. EN 1993-1-1, BB.1.2 makes a stocky one more slender for that."""
+    return (steel.shape == "angle") & steel.bar & lines.ends.all(axis=1) & (lines.degree[lines.nodes] > 1).any(axis=1)
+
+
 def find_demand(course: Course, steel: Steel, bracing: Bracing, forces: Floats, in_mode: Floats) -> Demand:
     """`in_mode` (elements, along y and z) is the critical factor where an element drives the frame's buckling."""
     compression = course.stations.largest(np.maximum(-forces[..., 0], 0))
@@ -108,6 +113,9 @@ def find_demand(course: Course, steel: Steel, bracing: Bracing, forces: Floats, 
             for way, rigidity in zip(ways, steel.E * steel.softening * [steel.Iy, steel.Iz], strict=True)
         ]
     )
+    if (web := _web_angles(course.lines, steel) & ~bracing.z.stated).any():
+        squash = steel.A * steel.fy
+        euler[1] = np.where(web, np.fmin(euler[1], squash / (0.35 + 0.7 * np.sqrt(squash / euler[1])) ** 2), euler[1])
     if math.isfinite(least := in_mode.min()):
         # Nothing that bows with the frame can buckle before the frame does.
         framed = bracing.framed.T[::-1] & ~np.array([way.stated for way in ways])

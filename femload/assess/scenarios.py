@@ -15,7 +15,8 @@ from femload.model.actions import Action
 from femload.model.structure import Model
 from femload.static.finding import Estimate, Explanation, Finding
 
-PLAUSIBLE = 0.01  # the least probability of a rival that is checked
+_PLAUSIBLE = 0.01  # a rival this probable is always checked
+UNCHECKED = 0.05  # of the probability, which may be left so
 
 
 class Scenario(NamedTuple):
@@ -39,13 +40,22 @@ def scenarios_of(finding: Finding | None) -> list[Scenario]:
     if finding is None or finding.verdict == "no-fit" or finding.best is None:
         return [Scenario(())]
     found = []
-    for explanation in finding.explanations:
-        if explanation is finding.best or explanation.probability is None or explanation.probability >= PLAUSIBLE:
-            found.append(Scenario(explanation.actions, explanation))
-            found += (Scenario(actions, explanation, central=False) for actions in _extremes(explanation))
+    for explanation in checked_explanations(finding):
+        found.append(Scenario(explanation.actions, explanation))
+        found += (Scenario(actions, explanation, central=False) for actions in _extremes(explanation))
     hidden = (Scenario((*finding.best.actions, action), finding.best, central=False) for action in finding.could_hide)
     reversed_ = Scenario(tuple(action.scaled(-1) for action in finding.best.actions), finding.best, central=False)
     return [*found, *hidden, *[reversed_] * finding.upward]
+
+
+def checked_explanations(finding: Finding) -> Iterator[Explanation]:
+    """The plausible ones; then less likely ones too, while much of the probability is left."""
+    left = 1.0
+    for explanation in finding.explanations:
+        chance = 1.0 if explanation.probability is None else explanation.probability
+        if chance >= _PLAUSIBLE or left > UNCHECKED:
+            left -= chance
+            yield explanation
 
 
 def _extremes(explanation: Explanation) -> list[tuple[Action, ...]]:

@@ -1,7 +1,7 @@
 """From the outcomes of many load cases to one verdict for each check on each member."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,6 +12,8 @@ from femload.assess.results import Check, CheckKind, Status, Term, Working
 from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.mesh import Mesh
 from femload.fem.stability import amplification
+from femload.model.checks import Checks
+from femload.model.parts import Member
 
 LIMIT = 1 + 1e-9
 _MOST_WORKED = 6
@@ -40,10 +42,12 @@ class _Row:
 
 
 class Tally:
-    """The first outcome added is the best estimate. `unrestrained` names members with no stated restraint."""
+    """The first outcome added is the best estimate."""
 
-    def __init__(self, names: list[str], unrestrained: set[str]) -> None:
-        self.names, self.unrestrained = names, unrestrained
+    def __init__(self, members: Mapping[str, Member], checks: Checks) -> None:
+        # A truss bar is not one to be held between its joints.
+        self.names = names = list(members)
+        self.unrestrained = {name for name in checks.unrestrained(members) if not members[name].truss}
         self.critical_factors: list[float] = []
         self.yielding: list[float] = []
         self._index = {name: i for i, name in enumerate(names)}

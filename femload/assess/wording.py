@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from femload.assess.checker import AMPLIFY_BELOW, LEAN, LINEAR_FROM
 from femload.assess.results import Check, Emergency, Status, Term
-from femload.assess.scenarios import PLAUSIBLE
+from femload.assess.scenarios import UNCHECKED, checked_explanations
 from femload.assess.tally import UNRESTRAINED, UNSTATED
 from femload.model.structure import Model
 from femload.phrases import counted, listing
@@ -19,7 +19,6 @@ UNSEEN = (
     "the survey could not have seen a load on it; take readings there, or inspect it and leave it out of "
     "'members' in [search]"
 )
-_WORTH_SAYING = 0.05  # of the probability
 _SERVICE = ("deflection", "added deflection", "sway")
 _NEVER_CHECKED = (
     "Connections, base plates and foundations.",
@@ -63,7 +62,9 @@ def verdict(
     own = [check for check in checks if check.status == status]
     unknown = finding is not None and finding.verdict == "no-fit"
     if status == "fail":
-        return _failure(checks, loss, f" Besides, {NO_FIT}." if unknown else "")
+        actions = finding.best.actions if finding and finding.best and not unknown else ()
+        settling = bool(actions) and all(action.kind in ("settlement", "support-rotation") for action in actions)
+        return _failure(checks, loss, f" Besides, {NO_FIT}." if unknown else "", settling)
     if unknown:
         return (
             f"Safety is not shown: {NO_FIT}.",
@@ -103,7 +104,7 @@ def verdict(
     return f"Every check passes.{highest}", "No action is needed for these loads. Check again if they grow."
 
 
-def _failure(checks: tuple[Check, ...], loss: Emergency | None, besides: str) -> tuple[str, str]:
+def _failure(checks: tuple[Check, ...], loss: Emergency | None, besides: str, settling: bool) -> tuple[str, str]:
     urgent = "Keep people clear, and take load off or prop the structure now."
     if loss and loss.status == "fail":
         return f"Not safe. {loss.summary}", urgent
@@ -119,15 +120,20 @@ def _failure(checks: tuple[Check, ...], loss: Emergency | None, besides: str) ->
                 f"Not fit for normal use, and safety is not shown: {fact}, and {_doubt(doubt)}.{others}{besides}",
                 "Take load off or prop the structure, until its strength is shown.",
             )
+        remedy = (
+            "Stop the supports moving and re-level them" if settling else "Reduce the load or stiffen the structure"
+        )
         return (
             f"Not fit for normal use: {fact}.{others}{besides}",
-            "Reduce the load or stiffen the structure, and look for damage to finishes. Its strength checks pass.",
+            f"{remedy}, and look for damage to finishes. Its strength checks pass.",
         )
-    if first.reason == UNRESTRAINED:
+    twisting = {check.member for check in failed if check.kind == "lateral-torsional buckling"}
+    if first.reason == UNRESTRAINED and first.member in twisting:
         return (
             f"Not safe as modelled: with nothing to hold it sideways, {fact}.{others}{besides}",
             f"For {first.member}, {first.reason}. If nothing does: {urgent[0].lower()}{urgent[1:]}",
         )
+    urgent += f" For {first.member}, {first.reason}." * (first.reason == UNRESTRAINED)
     return f"Not safe: {fact}.{others}{besides}", urgent
 
 
@@ -148,8 +154,8 @@ def not_checked(checks: Iterable[Check], finding: Finding | None) -> Iterator[st
     if finding is not None and finding.verdict == "no-fit":
         yield "The load that caused the readings: the checks are under the known loads alone."
     if finding is not None and finding.verdict == "ambiguous":
-        shares = [1.0 if e.probability is None else e.probability for e in finding.explanations]
-        if (left := 1 - sum(share for share in shares if share >= PLAUSIBLE)) > _WORTH_SAYING:
+        shares = (1.0 if each.probability is None else each.probability for each in checked_explanations(finding))
+        if (left := 1 - sum(shares)) > UNCHECKED:
             yield f"Less likely explanations, which together hold {left:.0%} of the probability."
     if finding is not None and finding.unseen:
         yield f"A load on {listing(finding.unseen)}, which this survey could not have seen."
@@ -170,7 +176,7 @@ def limits(model: Model) -> tuple[Term, ...]:
     return tuple(Term(name, value, "factor") for name, value in values.items() if value)
 
 
-def assumptions(model: Model, unrestrained: Iterable[str], critical_factor: float, bar: Bar) -> Iterator[str]:
+def assumptions(model: Model, critical_factor: float, bar: Bar) -> Iterator[str]:
     checks = model.checks
     yield f"Stability follows {checks.code}. Loads are as they stand, with no load factors: this is not a design check."
     yield "A support at the end of a line of members holds it sideways and against twist."
@@ -179,7 +185,7 @@ def assumptions(model: Model, unrestrained: Iterable[str], critical_factor: floa
             "A member that frames in from the side holds another sideways and against twist, "
             "if it is rigidly joined or leads to a support or to bracing."
         )
-    elif names := list(unrestrained):
+    elif names := checks.unrestrained(model.members):
         yield f"No restraint out of the plane is counted between the ends of {listing(names)}, since none is stated."
     if checks.lateral or checks.restraints:
         yield "Stated restraints hold whichever flange is in compression."
@@ -187,7 +193,10 @@ def assumptions(model: Model, unrestrained: Iterable[str], critical_factor: floa
         yield "Unless stated otherwise, loads bear on the top flange, where they make lateral buckling more likely."
     shapes = {member.section.shape.kind for member in model.members.values() if member.section.shape}
     if shapes & {"angle", "channel"}:
-        yield "Angles and channels are loaded through their axes: a connection by one leg or by the web adds bending."
+        yield (
+            "An angle that is a web bar is connected by one leg, with two bolts or more or by welding. "
+            "Other angles, and channels, are loaded through their axes."
+        )
     if changed := [name for name, member in model.members.items() if member.stiffness_factor != 1]:
         yield f"The stiffness factor of {listing(changed)} does not change the section that carries the stress."
     if bar:

@@ -67,13 +67,15 @@ def _paragraphs(assessment: "Assessment") -> Iterator[str]:
     from femload.report.highlights import highlights
 
     display = Display.of(assessment.model, assessment.model.job.units)
-    yield wrapped([*assessment.warnings, assessment.headline, assessment.advice, *highlights(display, assessment)])
+    verdict, emergency = f"{assessment.headline} {assessment.advice}", assessment.emergency
+    asked = [emergency.summary, f"As it stands: {verdict}"] if emergency else [assessment.headline, assessment.advice]
+    yield wrapped([*assessment.warnings, *asked, *highlights(display, assessment)])
     yield _checks(assessment.checks, display)
     if 0 < assessment.critical_factor < math.inf:
         yield f"Elastic critical load factor: {assessment.critical_factor:,.2f}"
     for title, lines in (("Assumed", assessment.assumptions), ("Not checked", assessment.not_checked)):
         yield f"{title}:\n{wrapped(lines, '  ')}"
-    if emergency := assessment.emergency:
+    if emergency:
         inputs = settings(display, emergency.inputs).splitlines()
         yield f"{wrapped([emergency.summary])}\n{wrapped(inputs, '  ')}"
         yield from _emergency(emergency, display)

@@ -22,6 +22,7 @@ from femload.report.wording import (
     roughly,
     short_of_ends,
     size_interval,
+    tilt,
 )
 from femload.static.finding import Explanation, Finding, Plan
 
@@ -45,7 +46,7 @@ def finding_summary(finding: Finding, assessment: Assessment | None) -> str:
     ]
     for rank, explanation in enumerate(shown[: 1 if finding.verdict == "no-fit" else _MOST_SHOWN], 1):
         lines += _explanation(display, finding, explanation, rank)
-    remarks = [*_remarks(display, finding), *survey.notes, *finding.notes]
+    remarks = [*_remarks(display, finding), *survey.notes, *(n for n in finding.notes if n not in "".join(lines))]
     if assessment:
         remarks += [*assessment.warnings, f"Safety: {assessment.status.upper()}. {assessment.headline}"]
         remarks += [
@@ -99,6 +100,9 @@ def _explanation(display: Display, finding: Finding, explanation: Explanation, r
     label = "best" if finding.verdict == "no-fit" else label
     if not explanation.estimates:
         yield f"  {label:>4}  no load"
+    if plane := tilt(finding.model, explanation):
+        yield f"  {label:>4}  {plane}"
+        label = ""
     for alike in grouped(explanation.estimates):
         model, estimate, action = finding.model, alike[0], alike[0].action
         words = estimated(display, model, alike)

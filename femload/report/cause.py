@@ -16,8 +16,10 @@ from femload.report.wording import (
     roughly,
     sentence,
     size_of,
+    tilt,
 )
-from femload.static.conclusion import SURE, fits
+from femload.static.cautions import fits
+from femload.static.conclusion import SURE
 from femload.static.finding import Explanation, Finding
 
 _MOST_RIVALS = 2
@@ -46,7 +48,7 @@ def what(display: Display, finding: Finding) -> str:
     if finding.verdict == "ambiguous":
         doubt = "The readings do not settle the cause" if _untested(finding) else "Several causes fit the readings"
         return f"{doubt}. The {'likeliest' if finding.method == 'default' else 'closest'} is {words}."
-    return f"The readings are explained by {words}."
+    return f"{tilt(finding.model, finding.best)} The readings are explained by {words}.".lstrip()
 
 
 def confidence(display: Display, finding: Finding) -> str:
@@ -75,7 +77,8 @@ def hidden(display: Display, finding: Finding) -> str:
 def cautions(finding: Finding, routine: Collection[str]) -> str:
     """The notes that qualify the answer. The threshold method's are about its working, and are left to its section."""
     notes = finding.notes if finding.method == "default" else ()
-    return " ".join(sentence(note) for note in notes if note not in routine)
+    said = tilt(finding.model, finding.best) if finding.best and finding.verdict == "identified" else ""
+    return " ".join(sentence(note) for note in notes if note not in routine and note != said)
 
 
 def simulated(finding: Finding) -> bool:

@@ -14,10 +14,10 @@ def ranking_table(display: Display, ranking: Sequence[ColumnLoss]) -> Table:
     columns = [
         Column("Column lost", [loss.member for loss in ranking]),
         Column("Result", [loss.status for loss in ranking], toned=True),
-        Column("Collapse factor", [loss and loss.collapse_factor for loss in losses], decimals=2),
+        Column("Collapse factor", [loss.collapse_factor if loss else None for loss in losses], decimals=2),
         Column("Elastic stress / yield", [loss.elastic_utilisation for loss in ranking], decimals=2),
-        measured(display, "Deflection", [loss and loss.deflection for loss in losses], "displacement", 5e-3),
-        Column("Remark", [loss and loss.summary for loss in losses], printed=False),
+        measured(display, "Deflection", [loss.deflection if loss else None for loss in losses], "displacement", 5e-3),
+        Column("Remark", [loss.summary if loss else None for loss in losses], printed=False),
     ]
     note = "Each column is supposed to be lost suddenly, by itself. The frame stands at a collapse factor of 1 or more."
     note += " Those with no collapse factor are ranked by their elastic effect alone." * (not all(losses))

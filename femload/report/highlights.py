@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from femload.assess.assessment import Assessment
+from femload.assess.tally import UNSTATED
 from femload.assess.wording import percent
 from femload.io.display import Display
 from femload.model.survey import Gauge
@@ -12,11 +13,14 @@ from femload.report.wording import place_accuracy
 
 def highlights(display: Display, assessment: Assessment) -> Iterator[str]:
     if (strut := assessment.first_strut) and strut.utilisation:
-        yield f"The strut nearest to buckling is {strut.member}, at {percent(strut.utilisation)} of its resistance."
+        reading = ", on the cautious reading of what holds it" * (strut.reason == UNSTATED)
+        share = percent(strut.utilisation)
+        yield f"The strut nearest to buckling is {strut.member}, at {share} of its resistance{reading}."
     if induced := assessment.induced:
-        place = display.place(
-            assessment.model, Gauge("ry", member=induced.member, at=induced.at), place_accuracy(display)
-        )
+        model, member = assessment.model, induced.member
+        ends = zip((0.0, model.length(member)), (model.members[member].nodes[i] for i in (0, -1)), strict=True)
+        along = display.place(model, Gauge("ry", member=member, at=induced.at), place_accuracy(display))
+        place = next((f"in {member} at {node}" for at, node in ends if abs(at - induced.at) < 1e-3), along)
         moment = display.quantity(induced.moment, "moment", induced.moment / 10)
         yield f"The largest moment that the cause induces is {moment}, {place}."
     if columns := assessment.columns:

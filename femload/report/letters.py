@@ -49,14 +49,16 @@ def families(text: str) -> list[str]:
 
 
 def as_seen(line: str) -> str:
-    """From left to right, with Arabic letters joined. The sentences around users' text are English."""
+    """From left to right, with Arabic letters joined. A line with any English in it is an English sentence."""
     if not _RIGHT_TO_LEFT.search(line):
         return line
     from bidi import get_display
 
     # In 'on NAME, 3 m from A' the number is no part of the name, and must not change sides with it.
     marked = re.sub(r"(?=[,:;] \d| \(\d)", _LEFT_TO_RIGHT, _joiner()(line))
-    return str(get_display(marked, base_dir="L")).replace(_LEFT_TO_RIGHT, "")
+    return str(get_display(marked, base_dir="L" if "L" in map(unicodedata.bidirectional, line) else "R")).replace(
+        _LEFT_TO_RIGHT, ""
+    )
 
 
 @cache

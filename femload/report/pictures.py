@@ -83,7 +83,9 @@ class _Rounded(Display):
         return super().number(value, dimension, max(self.accuracies.get(dimension, 0.0), accuracy or 0.0))
 
 
-def cause_picture(display: Display, model: Model, caption: str, found: Sequence[Estimate]) -> Picture:
+def cause_picture(
+    display: Display, model: Model, caption: str, found: Sequence[Estimate], governing: Sequence[str]
+) -> Picture:
     actions = [estimate.action for estimate in found]
     accuracies = {model.dimension(e.action): size_accuracy(e) or 0.0 for e in found}
 
@@ -96,11 +98,15 @@ def cause_picture(display: Display, model: Model, caption: str, found: Sequence[
             nodes = [action.node for action in model.expand(actions) if action.node]
             drawing.highlight(members)
             drawing.names([*ends * (len(model.members) <= _MOST_RINGLESS), *nodes[:_MOST_LABELS]], members)
+            drawing.highlight(governing, _UTILISATION_COLOURS[-1], alpha=0.7)
+            for name in (name for name in governing if name not in members):
+                drawing.label(model.position(name, model.length(name) / 2), name)
         if len(model.members) > _MOST_RINGLESS:
             for action in (action for action in actions if action.member or action.node):
                 x, y = drawing.project(_middle(model, action))
                 drawing.axes.scatter(x, y, 1100, "none", edgecolors=LOAD, linewidths=1.4, zorder=8)
 
+    caption += " The governing member is orange." * (bool(governing) and len(model.members) > _MOST_LABELS)
     return picture(_Rounded(display.system, display.small, accuracies), model, caption, draw, 260)
 
 

@@ -67,7 +67,7 @@ def _action(display: Display, assessment: Assessment) -> str:
 
 def summary_section(display: Display, assessment: Assessment, further: Sequence[tuple[str, str]] = ()) -> Section:
     finding, model = assessment.finding, assessment.model
-    estimates = found(assessment)
+    estimates, check = found(assessment), assessment.governing
     caption = "The structure."
     if finding and estimates:
         caption = (
@@ -79,7 +79,7 @@ def summary_section(display: Display, assessment: Assessment, further: Sequence[
     ]
     blocks += [
         Facts(_answers(display, assessment, further)),
-        cause_picture(display, model, caption, estimates),
+        cause_picture(display, model, caption, estimates, [check.member] if check and check.member else []),
     ]
     blocks.append(at_a_glance(assessment.checks, assessment.emergency))
     if finding and simulated(finding):

@@ -12,9 +12,11 @@ from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS, Gauge
 from femload.phrases import listing
 from femload.static.finding import Estimate, Explanation, Finding, Interval
+from femload.static.foundations import tilt_in_words
 
 Alike = Sequence[Estimate]  # one action, or several that were fitted at one common size
 
+_TOO_CLOSE = 1.5  # standard deviations
 _NONE = "no load beyond those known"
 QUANTITY_NAMES = {
     "displacement": "Movements",
@@ -72,8 +74,18 @@ def size_accuracy(estimate: Estimate) -> float | None:
 
 def grouped(estimates: Iterable[Estimate]) -> list[Alike]:
     """Actions of one common size are one cause, and are told as one."""
-    alike = groupby(estimates, lambda e: (e.action.kind, e.action.direction, e.action.value, e.value_ci or id(e)))
-    return [list(own) for _, own in alike]
+
+    def likeness(estimate: Estimate) -> object:
+        action, told_together = estimate.action, estimate.action.member and estimate.value_ci
+        return (action.kind, action.direction, action.value, estimate.value_ci) if told_together else id(estimate)
+
+    return [list(own) for _, own in groupby(estimates, likeness)]
+
+
+def tilt(model: Model, explanation: Explanation) -> str:
+    """Where the supports have moved as one plane, that in a sentence."""
+    plane = [e.action for e in explanation.estimates if e.action.kind == "settlement" and e.group is not None]
+    return tilt_in_words(model, {action.node: action.value for action in plane}) if plane else ""
 
 
 def estimated(display: Display, model: Model, alike: Alike) -> str:
@@ -218,6 +230,8 @@ def next_reading(display: Display, finding: Finding) -> str:
     """The reading that would separate the leading explanations, or nothing."""
     if (wanted := finding.next_reading) is None:
         return ""
+    if wanted.separation < _TOO_CLOSE:
+        return "No one further reading would tell the first two explanations apart: inspect their places."
     dimension = DIMENSIONS[wanted.gauge.quantity]
     first, second = (display.quantity(value, dimension, wanted.sigma) for value in wanted.predicted[:2])
     place = display.place(finding.model, wanted.gauge, place_accuracy(display))

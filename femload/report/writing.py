@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from femload.assess.assessment import Assessment, assess
@@ -21,6 +22,7 @@ from femload.static.finding import Finding, Plan
 
 Subject = Assessment | Finding | Recovery | Plan
 _LONGEST_INDEX = 1_000_000  # bytes
+_LOCKED = bytes.fromhex("d0cf11e0")  # how a workbook with a password begins
 _RENDERERS = {".pdf": write_pdf, ".xlsx": write_workbook}
 
 
@@ -48,15 +50,15 @@ def write_report(subject: Subject | Sequence[Subject], *paths: PathLike, inputs:
 def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) -> list[Path]:
     """The distinct paths, if reports may be written to them. Call it before long work, to fail early."""
     outputs = list({path.resolve(): path for path in map(Path, paths)}.values())
-    sources = [path for path in map(Path, inputs) if path.is_file()]
+    sources, blocked = [path for path in map(Path, inputs) if path.is_file()], 0
     for path in outputs:
         if path.suffix.lower() not in _RENDERERS:
             raise InputError(f"{path}: a report is a .pdf or an .xlsx file; end its name with one of those")
         try:
             protect_inputs([path], sources)
         except InputError:
-            # One report that is open elsewhere must not hold back the others.
-            if len(outputs) == 1 or (os.path.isfile(path) and any(map(path.samefile, sources))):  # noqa: PTH113
+            blocked += 1  # one report that is open elsewhere must not hold back the others
+            if blocked == len(outputs) or (os.path.isfile(path) and any(map(path.samefile, sources))):  # noqa: PTH113
                 raise
         _protect_workbook(path)
     return outputs
@@ -65,14 +67,19 @@ def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) ->
 def _protect_workbook(path: Path) -> None:
     """Only femload's own reports are replaced, and a field sheet only until it has been filled in."""
     try:
-        with ZipFile(path) as archive, archive.open("xl/workbook.xml") as file:
-            index = file.read(_LONGEST_INDEX).decode(errors="replace")
+        with path.open("rb") as file:
+            index = "" if file.read(len(_LOCKED)) == _LOCKED else _sheet_index(file)
     except (BadZipFile, KeyError, OSError, zlib.error):
         return
     if f'"{SHEET}"' in index and _holds_readings(path):
         raise InputError(f"{path}: this workbook holds readings, which would be lost; choose another name")
     if '"Summary"' not in index or '"Text"' not in index:
         raise InputError(f"{path}: this workbook is not a report, and would be overwritten; choose another name")
+
+
+def _sheet_index(file: BinaryIO) -> str:
+    with ZipFile(file) as archive, archive.open("xl/workbook.xml") as index:
+        return index.read(_LONGEST_INDEX).decode(errors="replace")
 
 
 def _holds_readings(path: Path) -> bool:

@@ -250,3 +250,17 @@ def test_a_further_load_that_could_hide_is_checked_on_top_of_the_one_found():
     found = finding(beam(load=0, checks=HELD), explanation(line_load(-20)))
     assert assess(found).status == "pass"
     assert assess(replace(found, could_hide=(line_load(-6),))).status == "inconclusive"
+
+
+def test_unlikely_explanations_are_checked_while_much_probability_is_left():
+    rivals = explanation(line_load(-2), 0.9), explanation(line_load(-30), 0.009)
+    assert assess(finding(beam(load=0, checks=HELD), *rivals, verdict="ambiguous")).status == "inconclusive"
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_stocky_web_angle_allows_for_its_connection(size):
+    nodes, bar = {"A": [0, 0, 0], "B": [0, 0, size], "C": [size, 0, 0], "D": [0, size, 0]}, {"type": "truss"}
+    members = {name: bar | {"nodes": name + "B"} for name in "ACD"}
+    result = assess(frame(nodes, members, dict.fromkeys("ACD", "pinned"), [force("B", -50)], ANGLE))
+    centred = size / math.sqrt(73.0e-8 / 19.2e-4) / 93.9
+    assert numbers(result, "flexural buckling")["λ"] == approx(max(centred, 0.35 + 0.7 * centred), rel=5e-3)

@@ -35,9 +35,7 @@ def test_a_settlement_gives_the_moment_that_it_induces():
     model = frame({"A": [0, 0], "B": [6, 0]}, {"B1": "AB"}, {"A": "fixed", "B": "roller"}, [], "bar", sections=bar)
     result = assess(finding(model, explanation(Action("settlement", -0.01, "z", node="B"))))
     assert result.induced.moment == approx(3 * E * 8e-5 * 0.01 / 36)
-    assert list(highlights(SI, result)) == [
-        "The largest moment that the cause induces is 14.0 kN·m, on B1, 0.00 m from A."
-    ]
+    assert list(highlights(SI, result)) == ["The largest moment that the cause induces is 14.0 kN·m, in B1 at A."]
 
 
 def test_a_truss_names_its_first_strut():

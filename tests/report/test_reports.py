@@ -295,8 +295,11 @@ def test_a_report_that_cannot_be_replaced_holds_back_no_other(finding, tmp_path)
     assert "Summary" in text(tmp_path / "r.pdf") and rows(tmp_path / "r (2).xlsx", "Member checks")
 
 
-def test_only_a_report_is_replaced_by_a_workbook(finding, tmp_path):
+@pytest.mark.parametrize("locked", [False, True])
+def test_only_a_report_is_replaced_by_a_workbook(finding, tmp_path, locked):
     openpyxl.Workbook().save(path := tmp_path / "levels.xlsx")
+    if locked:
+        path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600))
     before = path.read_bytes()
     with pytest.raises(InputError, match="is not a report"):
         femload.write_report(finding, path)
