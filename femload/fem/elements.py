@@ -14,7 +14,6 @@ from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.mesh import Mesh
 from femload.model.parts import FREEDOMS
 
-FACTORIALS = np.array([1.0, 1.0, 2.0, 6.0, 24.0, 120.0])
 # The entries of A besides the compliances: (row, column, sign).
 _COUPLINGS = ((1, 5, 1.0), (2, 4, -1.0), (10, 8, 1.0), (11, 7, -1.0))
 _ROUND_OFF = 1e-12
@@ -35,8 +34,11 @@ def derivatives(states: Floats, compliance: Floats, transposed: bool = False) ->
 
 def taylor(distance: Floats, order: Ints | int = 0) -> Floats:
     """The weights of `derivatives` a distance past a jump (order 0), a step in slope (1) or a ramp (2): (4, n)."""
-    powers = np.arange(4)[:, None] + order
-    return distance**powers / FACTORIALS[powers]
+    weights = np.empty((4, *np.broadcast_shapes(np.shape(distance), np.shape(order))))
+    weights[0] = np.where(order == 0, 1.0, np.where(order == 1, distance, distance * distance / 2))
+    for power in range(1, 4):
+        weights[power] = weights[power - 1] * distance / (power + order)
+    return weights
 
 
 @dataclass(frozen=True)

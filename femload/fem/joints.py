@@ -12,7 +12,7 @@ from femload.fem.arrays import Bools, Floats, Ints
 from femload.fem.proximity import near_lines, near_points
 from femload.model.structure import Model
 
-JOIN_WITHIN = 1e-3  # metres, and at most a hundredth of the shortest member
+JOIN_WITHIN = 1e-3  # metres, and at most a hundredth of the shortest member there
 NEAR_MISS = 25.0  # times that: left apart, and pointed out
 STRAIGHT_WITHIN = 1e-3  # of a member's length, for the nodes that it lists
 _MOST_NOTES = 10
@@ -38,15 +38,18 @@ def find_joints(model: Model) -> Joints:
     ends = np.array([(position[m.nodes[0]], position[m.nodes[-1]]) for m in model.members.values()])
     origin, span = places[ends[:, 0]], places[ends[:, 1]] - places[ends[:, 0]]
     length = np.linalg.norm(span, axis=1)
-    tolerance = min(JOIN_WITHIN, length.min() / 100)
-    reach = NEAR_MISS * tolerance
-    kept, group, twins = _merge(places, tolerance, reach)
+    allowed, at_node = np.minimum(JOIN_WITHIN, length / 100), np.full(len(places), JOIN_WITHIN)
+    np.minimum.at(at_node, ends, allowed[:, None])
+    twins, at_node = _twins(places, at_node)
+    kept, group = _merge(places, twins, at_node)
 
-    member, node = near_lines(places, origin, span, reach)
+    member, node = near_lines(places, origin, span, NEAR_MISS * allowed)
     listed = {(i, position[name]) for i, m in enumerate(model.members.values()) for name in m.nodes[1:-1]}
     candidates = (group[node] != group[ends[member, 0]]) & (group[node] != group[ends[member, 1]])
     pairs = np.vstack([np.array(sorted(listed), np.intp).reshape(-1, 2), np.column_stack([member, node])[candidates]])
     member, node = pairs.T
+    tolerance = np.minimum(allowed[member], at_node[node])
+    reach = NEAR_MISS * tolerance
     is_listed = np.arange(len(pairs)) < len(listed)
     arm = places[node] - origin[member]
     station = np.einsum("ij,ij->i", arm, span[member]) / length[member]
@@ -92,14 +95,24 @@ def find_joints(model: Model) -> Joints:
     return Joints(names, index, places[kept], member[order], node[order], station[order], notes)
 
 
-def _merge(places: Floats, tolerance: float, reach: float) -> tuple[Ints, Ints, Ints]:
-    """The nodes kept, the kept node that stands for each node, and the pairs that were merged or nearly were."""
-    count = len(places)
-    pairs = np.column_stack(near_points(places, places, np.full(count, reach)))
-    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-    same = pairs[np.linalg.norm(places[pairs[:, 0]] - places[pairs[:, 1]], axis=1) <= tolerance]
+def _twins(places: Floats, own: Floats) -> tuple[Ints, Floats]:
+    """The pairs of nodes that coincide or nearly do, and each node's tolerance: the least of those around it."""
+    node, other = near_points(places, places, NEAR_MISS * own)
+    tolerance = own.copy()
+    np.minimum.at(tolerance, node, own[other])
+    pairs = np.column_stack([node, other])[node < other]
+    return pairs[_closeness(places, pairs, tolerance) <= NEAR_MISS], tolerance
+
+
+def _closeness(places: Floats, pairs: Ints, tolerance: Floats) -> Floats:
+    return np.linalg.norm(places[pairs[:, 0]] - places[pairs[:, 1]], axis=1) / tolerance[pairs].min(axis=1)
+
+
+def _merge(places: Floats, twins: Ints, tolerance: Floats) -> tuple[Ints, Ints]:
+    """The nodes kept, and the kept node that stands for each node."""
+    same, count = twins[_closeness(places, twins, tolerance) <= 1], len(places)
     _, group = connected_components(coo_array((np.ones(len(same)), same.T), shape=(count, count)), directed=False)
-    return np.unique(group, return_index=True)[1], group.astype(np.intp), pairs
+    return np.unique(group, return_index=True)[1], group.astype(np.intp)
 
 
 def _notes(connected: Bools, note: Callable[[int], str]) -> tuple[str, ...]:

@@ -27,8 +27,8 @@ def near_points(places: Floats, centres: Floats, radii: Floats) -> tuple[Ints, I
     return np.repeat(np.arange(len(centres)), list(map(len, found))), np.fromiter(chain.from_iterable(found), np.intp)
 
 
-def near_lines(places: Floats, origin: Floats, span: Floats, reach: float) -> tuple[Ints, Ints]:
-    """Each line, in order, with every place within reach of it, and a few that are farther.
+def near_lines(places: Floats, origin: Floats, span: Floats, reach: Floats) -> tuple[Ints, Ints]:
+    """Each line, in order, with every place within its reach, and a few that are farther.
 
     A long line is searched piece by piece: one sphere round a full-height column would hold much of the frame.
     """
@@ -36,6 +36,6 @@ def near_lines(places: Floats, origin: Floats, span: Floats, reach: float) -> tu
     pieces = np.ceil(length * len(places) / length.sum()).astype(np.intp)
     line, step = ranges(np.zeros_like(pieces), pieces)
     centres = origin[line] + span[line] * ((step + 0.5) / pieces[line])[:, None]
-    piece, place = near_points(places, centres, (length / pieces / 2)[line] + reach)
+    piece, place = near_points(places, centres, (length / pieces / 2 + reach)[line])
     pairs = np.sort(line[piece] * len(places) + place)
     return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(places))

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from femload.io.units import factor
+from femload.io.units import factor, is_imperial
 from femload.model.actions import Action
 from femload.model.structure import Model
 from femload.model.survey import Gauge
@@ -53,9 +53,8 @@ class Display:
     @classmethod
     def of(cls, model: Model, system: System | None = None) -> Self:
         """US units for a model written in feet or inches, unless told otherwise."""
-        imperial = any(math.isclose(factor(model.length_unit, "length"), size) for size in (0.0254, 0.3048))
         extent = max(max(axis) - min(axis) for axis in zip(*model.nodes.values(), strict=True))
-        return cls(system or ("US" if imperial else "SI"), extent < _SMALL_BELOW)
+        return cls(system or ("US" if is_imperial(model.length_unit) else "SI"), extent < _SMALL_BELOW)
 
     def unit(self, dimension: str) -> str:
         return (_UNITS | _SMALL_UNITS if self.small else _UNITS)[dimension][self.system == "US"]

@@ -4,7 +4,9 @@ import datetime
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,15 +43,13 @@ def read_contents(path: Path, only: str | None = None) -> Contents:
     has no saved result as a blank. It gets the workbooks where neither matters, which is nearly all.
     """
     try:
-        if _is_plain(readable(path)):
+        if _is_plain(readable(path), zlib.crc32(path.read_bytes())):
             return _load_plain(path, only)
         with warnings.catch_warnings(action="ignore"):  # about styles and drop-down lists that openpyxl drops
             contents, formulas = _load(path, only, results=False, formulas=set())
             return _load(path, only, results=True, formulas=formulas)[0] if formulas else contents
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except PermissionError:
-        raise InputError(f"{path}: it cannot be opened; close it in other programs, or check who may read it") from None
     except BaseException as error:  # a damaged workbook raises whatever its zip or XML parser does, or a Rust panic
         raise InputError(
             f"{path}: this is not a whole .xlsx workbook; check that it is the right file and has no password, "
@@ -57,7 +57,8 @@ def read_contents(path: Path, only: str | None = None) -> Contents:
         ) from error
 
 
-def _is_plain(path: Path) -> bool:
+@lru_cache(maxsize=8)
+def _is_plain(path: Path, _checksum: int) -> bool:
     """Whether each cell states its place, each formula its result, and the sheets' rectangles are small enough."""
     with zipfile.ZipFile(path) as archive:
         _check_size(path, sum(part.file_size for part in archive.infolist()))

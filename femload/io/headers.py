@@ -5,9 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from femload.errors import InputError
 from femload.io.cells import Cell
-from femload.io.units import factor
+from femload.io.units import size_of
 
 _BRACKETED = re.compile(r"(.*?)\[([^\[\]]*)\](.*)")
 _PARENTHESES = re.compile(r"(.*)\(([^()]*)\)(.*)")
@@ -49,11 +48,7 @@ def measures(unit: str, dimension: str) -> bool:
         return False
     if dimension in _OTHER_RATIOS and re.search(_OTHER_RATIOS[dimension], unit.lower()):
         return False
-    try:
-        factor(unit, dimension)
-    except InputError:
-        return False
-    return True
+    return size_of(unit, dimension) is not None
 
 
 def split_header(text: str, dimensions: Collection[str] = ()) -> tuple[str, str | None]:

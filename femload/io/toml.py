@@ -40,6 +40,8 @@ def _explained(error: tomli.TOMLDecodeError) -> str:
     line = "".join(error.doc.split("\n", error.lineno)[error.lineno - 1 : error.lineno])
     shown = line[max(error.colno - 80, 0) : error.colno + 40].strip()
     remedy = next((remedy for start, remedy in _REMEDIES.items() if error.msg.startswith(start)), "correct it there")
+    if line[error.colno - 1 : error.colno] in ("\u00a0", "\u202f", "\u200b"):
+        remedy = "there is an invisible space there, as text from a web page has; delete it and type a plain one"
     return f"{error}{f' in `{shown}`' if shown else ''}; {remedy}"
 
 

@@ -65,6 +65,7 @@ _SPELLINGS = str.maketrans(
     {"µ": "u", "μ": "u", "ε": "e", "²": "2", "³": "3", "⁴": "4", "⁶": "6", "°": "deg", "%": "percent", "·": "*"}
     | {"⋅": "*", "×": "*", ".": "*", "-": "*", '"': "in", "'": "ft", "_": " "}
 )
+_LONGEST = 80  # characters in a quantity
 _FACTOR = r"[a-z]+(?:\^[1-6])?"
 _UNIT = re.compile(rf"(?:1|{_FACTOR})(?:[*/]{_FACTOR}){{0,4}}")
 _FEET_AND_INCHES = re.compile(r"""([-+]?)(\d+) ?(?:['′’]|ft) ?-? ?(\d+\.?\d*)(?: (\d+)/([1-9]\d*))? ?(?:["″”]|in)""")
@@ -96,31 +97,46 @@ def _expression(unit: str, dimension: str) -> str:
 
 
 @cache
-def factor(unit: str, dimension: str) -> float:
-    """The SI value of one `unit` of a quantity named in SI."""
-    expression, known = _expression(unit[:80], dimension), [*_BASES, *_DERIVED]
-    if len(unit) > 80 or not _UNIT.fullmatch(expression):
-        raise InputError(f"'{unit[:80]}' is not a unit; write it like '{SI[dimension]}'")
-    for word in re.findall("[a-z]+", expression):
-        if word not in known:
-            raise InputError(f"'{unit}' is not a unit that femload knows; {suggestion(word, known)}")
+def size_of(unit: str, dimension: str) -> float | None:
+    """The SI value of one `unit` of a quantity named in SI, or None if it is no such unit."""
+    expression = _expression(unit[:_LONGEST], dimension)
+    if len(unit) > _LONGEST or not _UNIT.fullmatch(expression) or _unknown_words(expression):
+        return None
     size, powers = _reduced(expression)
-    if powers != _reduced(_expression(SI[dimension], dimension))[1]:
-        raise InputError(f"'{unit}' is not a unit of {dimension}; use one like '{SI[dimension]}'")
-    return float(size)
+    return float(size) if powers == _reduced(_expression(SI[dimension], dimension))[1] else None
+
+
+def factor(unit: str, dimension: str) -> float:
+    """The same, or an InputError that says what is wrong with the unit."""
+    if size := size_of(unit, dimension):
+        return size
+    expression = _expression(unit[:_LONGEST], dimension)
+    if not _UNIT.fullmatch(expression):
+        raise InputError(f"'{unit[:_LONGEST]}' is not a unit; write it like '{SI[dimension]}'")
+    if words := _unknown_words(expression):
+        raise InputError(f"'{unit}' is not a unit that femload knows; {suggestion(words[0], [*_BASES, *_DERIVED])}")
+    raise InputError(f"'{unit}' is not a unit of {dimension}; use one like '{SI[dimension]}'")
+
+
+def is_imperial(length_unit: str) -> bool:
+    return size_of(length_unit, "length") in (0.0254, 0.3048)
+
+
+def _unknown_words(expression: str) -> list[str]:
+    return [word for word in re.findall("[a-z]+", expression) if word not in _BASES and word not in _DERIVED]
 
 
 def split_quantity(text: str) -> tuple[float, str]:
     """The number and the unit, perhaps empty, of a text such as '210 GPa'."""
     text = text.replace("−", "-")
-    if both := _FEET_AND_INCHES.fullmatch(text[:80].strip()):
+    if both := _FEET_AND_INCHES.fullmatch(text[:_LONGEST].strip()):
         sign, feet, inches, above, below = both.groups()
         return float(f"{sign}1") * (12 * int(feet) + float(inches) + int(above or 0) / int(below or 1)), "in"
     if re.match(r"\s*[-+]?[1-9]\d{0,2},\d{3}(?!\d)", text):
         raise InputError(f"the comma in '{text}' may mark decimals or thousands; write the number without it")
-    match = _QUANTITY.fullmatch(text.replace(",", ".", 1)) if len(text) < 80 else None
+    match = _QUANTITY.fullmatch(text.replace(",", ".", 1)) if len(text) < _LONGEST else None
     if not match:
-        raise InputError(f"'{text[:80]}' is not a number; write it like 2.5 or '2.5 m'")
+        raise InputError(f"'{text[:_LONGEST]}' is not a number; write it like 2.5 or '2.5 m'")
     return float(match[1]), match[2]
 
 

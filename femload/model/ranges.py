@@ -16,6 +16,7 @@ LARGEST, SMALLEST = 1e30, 1e-30
 FARTHEST, SHORTEST = 1e9, 1e-9  # metres
 STIFFEST = 1e120  # of a spring, for which other programs take a huge number to mean rigid
 MOST_ACTIONS = 6
+_NUMBERS: Any = (float, int, Real)  # the first two are only quicker to test
 Range = tuple[float, float]
 ANY: Range = (-LARGEST, LARGEST)
 POSITIVE: Range = (SMALLEST, LARGEST)
@@ -36,7 +37,7 @@ _UNCERTAINTY |= dict.fromkeys(("clamp_flexibility", "pin_restraint"), _NOT_NEGAT
 
 
 def within(value: Any, limits: Range) -> bool:
-    return isinstance(value, (float, int, Real)) and limits[0] <= value <= limits[1]
+    return isinstance(value, _NUMBERS) and limits[0] <= value <= limits[1]
 
 
 def all_within(values: Any, count: int, limits: Range) -> bool:

@@ -42,6 +42,7 @@ def test_wildcards():
     [
         ("A = [1, 2]", "in `A = [1, 2]`; this name is given twice"),
         ("B = pinned", "goes in straight quotes"),
+        ("B =\u00a01", "an invisible space"),
         ("B = 2,5", "a decimal mark is a point"),
         (r'B = "C:\site\a.png"', "with / in place of"),
     ],

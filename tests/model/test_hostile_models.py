@@ -269,3 +269,46 @@ def test_long_members_find_every_joint_of_a_large_grillage():
     members = {f"X{j}": (f"0 {j}", f"24 {j}") for j in lines} | {f"Y{i}": (f"{i} 0", f"{i} 24") for i in lines}
     model = Model(nodes, {name: Member(ends, BAR, STEEL) for name, ends in members.items()}, {"0 0": FIXED})
     assert femload.solve(model).notes[-1].startswith(f"In all, {2 * 25 * 23} such joints are connected and 0 near")
+
+
+def test_a_short_member_does_not_loosen_joints_elsewhere():
+    nodes = {"A": (0, 0, 0), "S": (0.003, 0, 0), "B": (6, 0, 0), "top": (3, 0, -0.0004), "foot": (3, 0, -3)}
+    members = {name: Member(ends, BAR, STEEL) for name, ends in {"stub": ("A", "S"), "M": ("S", "B")}.items()}
+    members["prop"] = Member(("foot", "top"), BAR, STEEL, stiffness_factor=1e3, end=End.released("ry"))
+    loads = [Action("uniform", -1e3, "z", member=name) for name in ("stub", "M")]
+    model = Model(nodes, members, {"A": PINNED, "B": ROLLER, "foot": FIXED}, loads, plane=True, self_weight=False)
+    assert femload.solve(model).reactions["foot"][2] == pytest.approx(5 / 8 * 6e3, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("origin", "piece", "factor"), [(0, 1, 1), (6_123_456.789, 1, 1), (0, 0.003, 1), (512_345.6, 0.003, 1e3)]
+)
+def test_a_file_with_far_coordinates_or_a_short_stiff_piece_gives_the_closed_form(tmp_path, origin, piece, factor):
+    """A simple beam of 6 m under 40 kN at 2 m, read through its file, identified and assessed."""
+    bar = {"section": "bar", "material": "S355"}
+    tables = {
+        "self_weight": False,
+        "exact_model": True,
+        "units": {"length": "m", "force": "kN"},
+        "sections": {"bar": {"A": 5e-3, "Iy": 8e-5, "Wy": 5e-4}},
+        "nodes": {name: [origin + x, origin / 7] for name, x in zip("ABCD", (0, 4.5, 4.5 + piece, 6), strict=True)},
+        "members": {
+            ends: {"nodes": [*ends], "stiffness_factor": factor if ends == "BC" else 1} | bar
+            for ends in ("AB", "BC", "CD")
+        },
+        "supports": {"A": "pinned", "D": "roller"},
+    }
+    femload.write_document(tables, tmp_path / "far.xlsx")
+    model = femload.read_model(tmp_path / "far.xlsx")
+
+    def sag(x):
+        near, beyond = min(x, 2), 6 - max(x, 2)
+        return -40e3 * near * beyond * (36 - near**2 - beyond**2) / (36 * 210e9 * 8e-5)
+
+    places = np.arange(0.5, 4.5, 0.5).tolist()
+    readings = [femload.Reading(f"P{x}", femload.Gauge("uz", None, "AB", x), sag(x), 2e-5) for x in places]
+    finding = femload.identify(model, femload.Survey("far", tuple(readings), "earlier-survey"))
+    (found,) = finding.best.actions
+    assert (found.kind, found.at, found.value) == ("force", pytest.approx(2, abs=2e-3), pytest.approx(-40e3, rel=2e-3))
+    stresses = [check.utilisation for check in femload.assess(finding).checks if check.kind == "stress"]
+    assert max(stresses) == pytest.approx(40e3 * 2 * 4 / 6 / 5e-4 / 355e6, rel=0.02)

@@ -1,4 +1,4 @@
-"""What femload 0.1.0 wrote, with every table and key in use, opens whole. The files in released/ are never rewritten."""
+"""What femload 0.1.0 wrote, with every table in use, opens whole. The files in released/ are never rewritten."""
 
 import json
 import tomllib

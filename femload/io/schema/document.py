@@ -40,7 +40,7 @@ class UnitsTable(Table):
     @field_validator("*")
     @classmethod
     def _known(cls, unit: str, info: ValidationInfo) -> str:
-        factor(unit, info.field_name)
+        factor(unit, str(info.field_name))
         return unit
 
 

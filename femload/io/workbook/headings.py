@@ -6,11 +6,9 @@ from typing import Any
 
 from femload.io.display import Display
 from femload.io.headers import dimension_of
-from femload.io.units import factor
+from femload.io.units import is_imperial
 from femload.io.workbook.layout import BY_KIND, Page, Slot
 from femload.io.workbook.values import bare_unit, unit_of
-
-_IMPERIAL_LENGTHS = (0.0254, 0.3048)
 
 
 def units_of(document: Mapping[str, Any]) -> dict[str, Any]:
@@ -24,8 +22,7 @@ def units_of(document: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def imperial(units: Mapping[str, Any]) -> bool:
-    length = units.get("length", "m")
-    return bool(dimension_of(length, ["length"])) and round(factor(length, "length"), 6) in _IMPERIAL_LENGTHS
+    return is_imperial(units.get("length", "m"))
 
 
 def shown_unit(page: Page, slot: Slot, values: Sequence[object], units: Mapping[str, Any]) -> str | None:

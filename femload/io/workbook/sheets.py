@@ -10,7 +10,7 @@ from femload.errors import InputError, Key, ModelError, Problem, suggestion
 from femload.io.headers import fold
 from femload.io.schema.document import Document, build_model
 from femload.io.tables import Cell, Sheet, Table
-from femload.io.units import SI, factor
+from femload.io.units import SI, factor, size_of
 from femload.io.workbook.faults import Place, WorkbookError
 from femload.io.workbook.layout import BY_KIND, KEY, Page, Slot
 from femload.io.workbook.rows import Values, entry_of
@@ -173,7 +173,12 @@ class Reader:
             self._fault((page.table, ""), cell, str(error))
             return SI[slot.measure.dimension]
         length = self._units.get("length")
-        if page.table == "nodes" and length and (other := _size(length)) and abs(size / other - 1) > 1e-9:
+        if (
+            page.table == "nodes"
+            and length
+            and (other := size_of(str(length), "length"))
+            and abs(size / other - 1) > 1e-9
+        ):
             remedy = "a header rules its column, so change the headers on every sheet, or else the sheet Units"
             self._fault((page.table, ""), cell, f"this says {unit} but the sheet Units says {length}; {remedy}")
         return unit
@@ -220,10 +225,3 @@ def _table(page: Page, sheet: Sheet) -> Table:
     rows = below if named else table.rows  # a row that has a name is not a row of units
     dashes = rows and not named and page.form == "entries" and rows[0][table.columns[0].index].blank
     return replace(table, rows=rows[1:] if dashes and {None, "-"}.issuperset(rows[0].contents) else rows)
-
-
-def _size(length: object) -> float | None:
-    try:
-        return factor(str(length), "length")
-    except InputError:
-        return None
