@@ -13,6 +13,7 @@ DT = 5e-4
 
 def document(sensors=(0.6, 1.5, 2.5), forces=(0.9,), exact=True, quantity="az", **dynamics):
     """Its first modes are at 13, 52 and 118 Hz."""
+    settings = {"divisions": 5, "dt": DT, "damping": 0.02, "rayleigh_hz": [13, 200], **dynamics}
     return {
         "format": 1,
         "exact_model": exact,
@@ -24,7 +25,7 @@ def document(sensors=(0.6, 1.5, 2.5), forces=(0.9,), exact=True, quantity="az", 
         "supports": {"A": "pinned", "B": "roller"},
         "sensors": {f"a{i}": {"member": "B1", "at": at, "quantity": quantity} for i, at in enumerate(sensors, 1)},
         "inputs": {f"F{i}": {"member": "B1", "at": at, "direction": "z"} for i, at in enumerate(forces, 1)},
-        "dynamics": {"divisions": 5, "dt": DT, "damping": 0.02, "rayleigh_hz": [13, 200], **dynamics},
+        "dynamics": {key: value for key, value in settings.items() if value is not None},
         "training": {"sine_hz": [8, 60], "impact_s": [0.01, 0.04]},
     }
 

@@ -80,7 +80,7 @@ def dynamic_stress(recovery: Recovery) -> DynamicStress | None:
 
     spread = max((force.peak_band / abs(force.peak) for force in recovery.forces if force.peak), default=0.0)
     added = motion.forces(motion.worst_instants(motion.known))
-    tally = Tally(mesh.member_names, set(model.checks.unrestrained(mesh.member_names)))
+    tally = Tally(model.members, model.checks)
     for size in (1.0, max(1 - spread, 0.0), 1 + spread):
         forces = motion.known + size * added
         stresses = Stresses(stations, steel, forces)

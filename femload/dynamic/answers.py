@@ -1,22 +1,15 @@
-"""Which estimator answers for a block of a record, and whether its answer survives being run forward."""
+"""An answer for a block of a record, what a network's must pass to stand, and the answers with no model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from femload.dynamic.adjustable import Adjustable
-from femload.dynamic.channels import Resampler
-from femload.dynamic.classical import Estimate, about, linear_estimate, placed, prompted, refined, steady_estimate
+from femload.dynamic.classical import Estimate
 from femload.dynamic.filters import apply
-from femload.dynamic.forms import FREE, described
-from femload.dynamic.linear import DECISIVE
 from femload.dynamic.network import Network, require_torch
 from femload.dynamic.ranges import familiar, within
 from femload.dynamic.spectrum import misfit
-from femload.dynamic.transfer import Transfer, to_histories, to_spectra
-from femload.dynamic.tuning import Tuned
 from femload.fem.arrays import Floats
 from femload.fem.systems import ModalSystem
 
@@ -24,22 +17,14 @@ if TYPE_CHECKING:
     from femload.dynamic.inference import Predictor
 
 Method = Literal["auto", "network", "classical", "linear"]
-LINEAR = "regularised linear inverse"
-_FITS_EXACT, _FITS_AS_BUILT = 0.1, 0.25  # the most misfit that is allowed
-_FITS_STRAINED = 0.01  # tuning past the allowances can half hide a wrong place or channel; only a full fit excuses it
-_CALIBRATION = 0.02  # of the sensors, which no record reveals
-_MASS = 0.03  # a standard deviation; a record shows only stiffness over mass, and the forces scale with the mass
-_MASS_SHARE = 0.6  # of a shift in that ratio, as a standard deviation: the band holds a shift that is all mass
-_PLACE_SHARE = 0.7  # likewise, of the change in size if the force were where it fits best
+FITS_EXACT, FITS_AS_BUILT = 0.1, 0.25  # the most misfit that is allowed
 _HIGHEST_NOISE = 6.0  # standard deviations
-_MOST_CORRECTION = 0.3  # of a network's answer
-_UNLIKE = "The load is unlike those that the network was trained on, so the classical answer is given."
-_FAILED = "Run forward, the network's answer did not reproduce the record, so the classical answer is given."
-_NO_BETTER = "On its validation data the network did no better than the classical inverse, whose answer is given."
-_PASSED = "The network's answer lies within its training ranges and, run forward, reproduces the record."
-_SETTLED = "This form of load leaves only noise, which the network's answer cannot better."
+UNLIKE = "The load is unlike those that the network was trained on, so the classical answer is given."
+FAILED = "Run forward, the network's answer did not reproduce the record, so the classical answer is given."
+NO_BETTER = "On its validation data the network did no better than the classical inverse, whose answer is given."
+PASSED = "The network's answer lies within its training ranges and, run forward, reproduces the record."
 _NOISE = "Noise explains the record."
-_ASKED = "This method was asked for."
+ASKED = "This method was asked for."
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,32 +45,32 @@ class Answer:
     familiar: bool = True  # False where all that could answer learnt from other loads
 
 
-def _predictor(network: Network, system: ModalSystem | None = None, step: float = np.inf) -> "Predictor":
+def predictor_of(network: Network, system: ModalSystem | None = None, step: float = np.inf) -> "Predictor":
     require_torch()
     from femload.dynamic.inference import Predictor
 
     return Predictor(network, system, step=step)
 
 
-def _held_out_variance(network: Network, estimator: str, forces: Floats) -> Floats:
+def held_out_variance(network: Network, estimator: str, forces: Floats) -> Floats:
     """From the errors on validation data: a share of the peak throughout, and a share of each value."""
     floor, share = (network.scores[f"{estimator}_error_of_{key}"] for key in ("peak", "value"))
     return (floor * np.abs(forces).max(axis=1, keepdims=True)) ** 2 + (share * forces) ** 2
 
 
-def _allowed(network: Network) -> float:
+def most_misfit(network: Network) -> float:
     """A measured structure may fit its forward model twice as badly as it did in validation."""
-    return float(np.clip(2 * network.scores["validation_misfit"], _FITS_AS_BUILT, 0.7))
+    return float(np.clip(2 * network.scores["validation_misfit"], FITS_AS_BUILT, 0.7))
 
 
-def _objection(network: Network, answer: Answer, response: Floats, dt: float) -> str | None:
+def objection_to(network: Network, answer: Answer, response: Floats, dt: float) -> str | None:
     """Why the answer of a network trained on measurements cannot stand."""
     faint = network.design.size and np.abs(answer.forces).max() < network.ranges["measured_peak"][0] / 3
     if faint or not within(network.ranges, answer.forces, dt):
-        return _UNLIKE
+        return UNLIKE
     if misfit(answer.residual, response) > answer.allowed:
-        return _FAILED
-    return None if network.beats_classical else _NO_BETTER
+        return FAILED
+    return None if network.beats_classical else NO_BETTER
 
 
 class LearnedAnswers:
@@ -94,168 +79,29 @@ class LearnedAnswers:
     def __init__(self, network: Network, method: Method) -> None:
         assert network.filters is not None
         self.network, self.filters, self.method = network, network.filters, method
-        self.predictor = _predictor(network) if method in ("auto", "network") else None
+        self.predictor = predictor_of(network) if method in ("auto", "network") else None
 
     def __call__(self, response: Floats) -> Answer:
-        centred, reason = response - response.mean(axis=1, keepdims=True), _ASKED
+        centred, reason = response - response.mean(axis=1, keepdims=True), ASKED
         forces = apply(self.filters.inverses[0], centred)
         if self._only_noise(centred, forces):
             return self._run_forward(0 * forces, centred, "classical", "least-squares filter", _NOISE)
         if self.predictor:
-            answer = self._run_forward(self.predictor(centred), centred, "network", "network", _ASKED)
+            answer = self._run_forward(self.predictor(centred), centred, "network", "network", ASKED)
             if self.method == "network":
                 return answer
-            objection = _objection(self.network, answer, centred, self.network.dt) if answer.familiar else _UNLIKE
+            objection = objection_to(self.network, answer, centred, self.network.dt) if answer.familiar else UNLIKE
             if not (reason := objection or ""):
-                return replace(answer, reason=_PASSED)
+                return replace(answer, reason=PASSED)
         return self._run_forward(forces, centred, "classical", "least-squares filter", reason)
 
     def _only_noise(self, response: Floats, forces: Floats) -> bool:
         faint = np.abs(forces).max() < self.network.ranges["measured_peak"][0] / 3
         level = np.all(np.abs(response).max(axis=1) < _HIGHEST_NOISE * response.std(axis=1))
-        return bool(faint and level and misfit(response, response) < _FITS_EXACT)
+        return bool(faint and level and misfit(response, response) < FITS_EXACT)
 
     def _run_forward(self, forces: Floats, response: Floats, estimator: str, method: str, reason: str) -> Answer:
         residual = response - apply(self.filters.forward, forces)
-        variance = _held_out_variance(self.network, estimator, forces)
+        variance = held_out_variance(self.network, estimator, forces)
         known = not forces.any() or familiar(self.network, forces)
-        return Answer(forces, variance, residual, method, reason, _allowed(self.network), familiar=known)
-
-
-class ModelAnswers:
-    """From a structure, and perhaps a network trained on it. The first block tunes the structure for all.
-
-    It is the first of the `rivals`, unless another explains that block decisively better.
-    """
-
-    def __init__(
-        self, rivals: Sequence[Adjustable], network: Network | None, method: Method, samples: int, dt: float
-    ) -> None:
-        self.rivals, self.method, self.dt = (
-            [(rival, Transfer(rival.adjusted(), samples, dt, min(dt, rival.step))) for rival in rivals],
-            method,
-            dt,
-        )
-        self.network = network if method in ("auto", "network") else None
-        if self.network:
-            require_torch()
-        self.allowed = _FITS_EXACT if rivals[0].exact else _FITS_AS_BUILT
-        self._validated = network is not None and "validation_misfit" in network.scores
-        if network and self._validated:
-            self.allowed = _allowed(network)
-        self._doubt = 0.0  # the tuning's variance over the forces' mean square
-        self._scale_doubt = 0.0 if rivals[0].exact else _CALIBRATION**2 + _MASS**2  # over each force's square
-        self._before: Estimate | None = None
-        self._blocks, self._why_linear = 0, ""
-        self._predictor: Predictor | None = None
-
-    def __call__(self, response: Floats) -> Answer:
-        # The first two blocks are the one that tunes and the record's opening, which may start from rest.
-        self._blocks += 1
-        steady = steady_estimate(self._before, response) if self._before and self._blocks > 2 else None
-        linear = estimate = self._before = steady or self._linear(response)
-        structure = linear.structure
-        if steady and self._why_linear:  # what could not better the inverse then cannot now
-            answer = replace(self._classical(linear), reason=self._why_linear)
-        else:
-            estimate = linear if self.method == "linear" else refined(linear)
-            if linear.lasting and estimate.departs:  # pulses that leave a remainder would only pull it back to zero
-                estimate = linear
-            answer = self._classical(estimate)
-            if self.network and (estimate.departs or estimate.parts or self.method == "network"):
-                answer = self._with_network(self.network, answer, estimate, response)
-        self._why_linear = answer.reason if answer.method == LINEAR else ""
-        estimate, variance, squares = answer.estimate or estimate, answer.variance, answer.forces**2
-        weighed = self.network is not None and self.network.measured and answer.method == "network"
-        loose = estimate.departs or any(part.shape == FREE for part in estimate.parts)
-        if lasting := linear.lasting and loose and not weighed:
-            # Pulses return to zero because they are pulses, and not because the record says so.
-            variance = np.maximum(variance, linear.variance + (answer.forces - linear.forces) ** 2)
-        if structure.count:
-            self._scale_doubt += (_MASS_SHARE * structure.shift(estimate.tuned.adjustments)) ** 2
-            if estimate.strained and not self._validated:
-                self.allowed = _FITS_STRAINED
-        scale_doubt = _CALIBRATION**2 if weighed else self._scale_doubt
-        variance = variance + self._doubt * squares.mean(axis=1, keepdims=True) + scale_doubt * squares
-        unseen = bool(linear.posterior.observer.transfer.system.order.min())
-        answer = replace(answer, variance=variance, allowed=self.allowed, lasting=lasting and unseen)
-        if structure.count:
-            self._doubt = float(linear.tuning_variance.sum() / (np.sum(linear.forces**2) + 1e-300))
-            self.rivals = [(structure.fixed(estimate.tuned.adjustments), estimate.posterior.observer.transfer)]
-        return answer
-
-    def _linear(self, response: Floats) -> Estimate:
-        real, *simulated = (
-            linear_estimate(replace(structure, slides=()), transfer, response, self._before)
-            for structure, transfer in self.rivals
-        )
-        if simulated and simulated[0].cost + DECISIVE < real.cost:
-            return simulated[0]
-        if self.rivals[0][0].slides and real.departs:
-            real, risk = placed(real, self.rivals[0][0])
-            self._scale_doubt += (_PLACE_SHARE * risk) ** 2
-        return real
-
-    def _classical(self, estimate: Estimate) -> Answer:
-        method, reason = LINEAR, "Its strength at each frequency is the likeliest for this record."
-        if estimate.parts:
-            method = f"fit of {described(estimate.parts)}" + f", plus the {LINEAR} of the rest" * estimate.departs
-            reason = "This form of load explains the record with fewer numbers than any other estimate."
-        elif not estimate.departs:
-            reason = "Noise and free vibration explain the record."
-        return Answer(estimate.forces, estimate.variance, estimate.residual, method, reason, self.allowed, estimate)
-
-    def _with_network(self, network: Network, classical: Answer, estimate: Estimate, response: Floats) -> Answer:
-        if self.method == "auto" and not (network.measured or estimate.departs):
-            return self._settled(network, classical)
-        own = self._network_answer(network, classical, estimate, response)
-        if self.method == "network":
-            return own
-        if network.measured:
-            objection = _objection(network, own, response, self.dt)
-            return replace(classical, reason=objection) if objection else replace(own, reason=_PASSED)
-        if "impact_s" in network.ranges:  # a network levels the baseline that hides pulses
-            estimate = prompted(estimate, own.forces)
-            classical = self._classical(estimate)
-        if not estimate.departs:
-            return self._settled(network, classical)
-        if not within(network.ranges, own.forces, self.dt):
-            return replace(classical, reason=_UNLIKE)
-        if not network.beats_classical:
-            return replace(classical, reason=_NO_BETTER)
-        corrected = corrected_estimate(estimate, own.forces)
-        if np.linalg.norm(corrected.forces - own.forces) > _MOST_CORRECTION * np.linalg.norm(own.forces):
-            return replace(classical, reason=_FAILED)
-        if corrected.cost > estimate.cost:
-            return replace(classical, reason="The classical answer explains the record better than the network's.")
-        method = "network" + f", corrected by the {LINEAR} of its residual" * corrected.departs
-        return replace(classical, forces=corrected.forces, residual=corrected.residual, method=method, reason=_PASSED)
-
-    def _settled(self, network: Network, classical: Answer) -> Answer:
-        return replace(classical, reason=_SETTLED if within(network.ranges, classical.forces, self.dt) else _UNLIKE)
-
-    def _network_answer(self, network: Network, classical: Answer, estimate: Estimate, response: Floats) -> Answer:
-        observer, resampler = estimate.posterior.observer, Resampler(self.dt, network.dt)
-        if self._predictor is None:
-            fine_tuned = network.structure and network.measured and network.structure.adjusted(network.adjustments)
-            self._predictor = (
-                _predictor(network, fine_tuned)
-                if fine_tuned
-                else _predictor(network, observer.transfer.system, estimate.structure.step)
-            )
-        if np.any(observer.conditions.drift):
-            response = to_histories(observer.spectra, response.shape[1])
-        forces = resampler.back(self._predictor(resampler.there(response)), response.shape[1])
-        residual = to_histories(observer.residual(to_spectra(forces))[0], response.shape[1])
-        if network.measured:
-            variance = _held_out_variance(network, "network", forces)
-        else:
-            variance = classical.variance + np.mean((forces - classical.forces) ** 2, axis=1, keepdims=True)
-        residual *= observer.conditions.noise[:, None]
-        return Answer(forces, variance, residual, "network", _ASKED, self.allowed, estimate)
-
-
-def corrected_estimate(estimate: Estimate, forces: Floats) -> Estimate:
-    """The linear inverse about a network's answer, in the conditions that the classical estimate found."""
-    posterior = about(estimate.posterior.observer, to_spectra(forces))
-    return Estimate(estimate.structure, Tuned(posterior, estimate.tuned.adjustments))
+        return Answer(forces, variance, residual, method, reason, most_misfit(self.network), familiar=known)

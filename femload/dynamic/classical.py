@@ -14,7 +14,7 @@ from femload.dynamic.forms import SINE, Part, spot_pulses, spot_sines, total
 from femload.dynamic.linear import DECISIVE, first_inverse, lasting_prior, level_prior, plainest, settle, shows_force
 from femload.dynamic.observer import Observer
 from femload.dynamic.posterior import Posterior, Prior
-from femload.dynamic.spectrum import misfit, unexplained
+from femload.dynamic.spectrum import unexplained
 from femload.dynamic.transfer import Spectra, Transfer, to_histories, to_spectra
 from femload.dynamic.tuning import Tuned, doubt, scanned, tune
 from femload.fem.arrays import Floats
@@ -27,8 +27,6 @@ _FEW_SINES = 3
 _STRAINED, _STRAINED_FIXITY = 3.5, 5.0  # standard deviations. The give of a clamp has a long tail
 _SLIGHT = 0.01  # a departure with less than this share of the forces is not searched for more parts
 _LOW = 0.03  # nor one that never reaches this share of their peak: it is the model's error
-_MASKED = 0.1  # of the noise's power: a misfit as small as this goes unseen
-_MOST_RISK = 0.1  # beyond it, a place that fits no better has only wandered
 _STEADY_GAIN = 100.0  # in cost: a fresh spectrum gains about half as much by chance
 _STEADY_NOISE = 0.05
 
@@ -104,32 +102,10 @@ def linear_estimate(
     free = tune(structure, scanned(structure, Tuned(first, np.zeros(structure.count))))
     if (drifting := with_drift(free.posterior, response)) is not free.posterior:
         free = tune(structure, Tuned(drifting, free.adjustments))
-    return _concluded(structure, free)
+    return concluded(structure, free)
 
 
-def placed(held: Estimate, structure: Adjustable) -> tuple[Estimate, float]:
-    """`held` has the forces at their stated places, and `structure` lets them slide. Gives the estimate to believe,
-    and the relative error in the forces' size that believing it risks.
-
-    A place shows only faintly in a record, so an error in the model can pass for a shift. The forces are moved only
-    if that halves the misfit.
-    """
-    start = Tuned(held.posterior, np.r_[held.tuned.adjustments, np.zeros(len(structure.slides))])
-    for index in range(len(structure.slides)):
-        start = scanned(structure, start, -1 - index, every=1.5)
-    moved, observer = tune(structure, start), held.posterior.observer
-    rival = Estimate(structure, moved, lasting=held.lasting)
-    response = to_histories(observer.spectra, held.posterior.samples)
-    before, after = (misfit(own.residual, response) for own in (held, rival))
-    noise = np.mean(rival.residual.var(axis=1) / response.var(axis=1).clip(1e-300))
-    if not observer.sensors_to_spare or before**2 > 4 * (after**2 + _MASKED * noise):
-        return _concluded(structure, moved), 0.0
-    heard = np.einsum("kpp->pk", observer.gain).real
-    sizes = [np.sqrt(np.sum(heard * np.abs(own.posterior.forces) ** 2)) for own in (held, rival)]
-    return held, min(float(abs(sizes[1] / sizes[0] - 1)), _MOST_RISK)
-
-
-def _concluded(structure: Adjustable, free: Tuned) -> Estimate:
+def concluded(structure: Adjustable, free: Tuned) -> Estimate:
     """With no more freedom than the record calls for, and no less."""
     plain = plainest(free.posterior)
     tuned = free if plain is free.posterior else tune(structure, Tuned(settle(plain), free.adjustments))

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from scipy.optimize import nnls
 
-from femload.dynamic.answers import corrected_estimate
 from femload.dynamic.architectures import Layers
 from femload.dynamic.batches import Batch, Simulator
 from femload.dynamic.classical import linear_estimate
 from femload.dynamic.examples import Examples
 from femload.dynamic.inference import Predictor
+from femload.dynamic.model_answers import corrected_estimate
 from femload.dynamic.network import Network
 from femload.dynamic.scores import Score, score
 from femload.dynamic.spectrum import misfit

@@ -64,17 +64,21 @@ def _first_skip(values: Floats) -> int | None:
     steps = np.abs(np.diff(centred))
     least = max(_JOLT, _SURPRISE * steps.min(where=steps > 0, initial=1))  # rounding is no surprise
 
-    def surprising(history: Floats, places: Ints) -> Bools:
-        errors = np.convolve(history, predictor)[: len(history)]
-        large = np.abs(errors[places]) > least
-        usual = np.sqrt(np.mean(errors[places[large, None] - 1 - np.arange(_AROUND)] ** 2, axis=1))
-        large[large] = np.abs(errors[places[large]]) > _SURPRISE * usual
+    def surprising(history: Floats, firsts: Ints, afters: Ints) -> Bools:
+        """The run is unexpected, and either it or the return from it is a jolt."""
+        errors = np.abs(np.convolve(history, predictor)[: len(history)])
+        entry, worst = errors[firsts], np.maximum(errors[firsts], errors[afters])
+        large = worst > least
+        usual = np.sqrt(np.mean(errors[firsts[large, None] - 1 - np.arange(_AROUND)] ** 2, axis=1))
+        large[large] = (worst[large] > _SURPRISE * usual) & (
+            entry[large] > np.maximum(_SURPRISE / 2 * usual, least / 2)
+        )
         return large
 
-    # The start of a blow is a surprise too, but the quiet sample before it is not.
-    entered = surprising(centred, starts)
+    # The start of a blow is a surprise too, but the quiet samples before it are not.
+    entered = surprising(centred, starts, stops)
     starts, stops = starts[entered], stops[entered]
-    skipped = surprising(centred[::-1], len(values) - stops) if len(starts) else entered[:0]
+    skipped = surprising(centred[::-1], len(values) - stops, len(values) - starts) if len(starts) else entered[:0]
     return int(starts[skipped.argmax()]) - 1 if skipped.any() else None
 
 

@@ -13,6 +13,7 @@ from femload.fem.arrays import Floats
 _TO_95 = 1.96
 _SPECTRUM_SAMPLES = 1 << 16
 _MOST_FREQUENCIES = 5
+_ROUNDS = 5
 _BLOW = 0.1  # of the peak: a stretch that never reaches this is no blow
 _FOOT = 0.03  # of the peak: a blow starts and ends where it falls to this
 _ALL_SINES = 0.9  # of the variance
@@ -78,12 +79,17 @@ def _lines(values: Floats) -> list[Part]:
 def _together(lines: list[Part], values: Floats) -> list[Part]:
     """Fitted to the history all at once: spotted one by one, slow or close lines take from each other."""
     samples = len(values)
-    for _ in range(3 * bool(lines)):
+
+    def left(parts: list[Part]) -> Floats:
+        return values - total(parts, 1, samples)[0]
+
+    for _ in range(_ROUNDS * bool(lines)):
         terms = np.concatenate([*(line.derivatives(samples) for line in lines), np.ones((1, samples))])
-        steps = (inverse(terms @ terms.T) @ (terms @ (values - total(lines, 1, samples)[0])))[:-1].reshape(-1, 3)
-        if np.abs(steps[:, 0]).max() > 0.25:  # cycles: these are no steady lines
+        steps = (inverse(terms @ terms.T) @ (terms @ left(lines)))[:-1].reshape(-1, 3)
+        moved = [line.with_numbers(line.numbers + step) for line, step in zip(lines, steps, strict=True)]
+        if left(moved).var() > 0.99 * left(lines).var():
             break
-        lines = [line.with_numbers(line.numbers + step) for line, step in zip(lines, steps, strict=True)]
+        lines = moved
     return lines
 
 

@@ -7,11 +7,12 @@ from typing import get_args
 import numpy as np
 
 from femload.dynamic.adjustable import Adjustable, with_inputs
-from femload.dynamic.answers import Answer, LearnedAnswers, Method, ModelAnswers
+from femload.dynamic.answers import Answer, LearnedAnswers, Method
 from femload.dynamic.assembly import Assembly, strongest
 from femload.dynamic.blocks import Blocks
 from femload.dynamic.channels import LEAST_SAMPLES, Resampler, level_of, matched
 from femload.dynamic.figures import history
+from femload.dynamic.model_answers import ModelAnswers
 from femload.dynamic.network import ARCHITECTURES, Network
 from femload.dynamic.places import rank_places
 from femload.dynamic.ranges import in_words

@@ -34,7 +34,7 @@ def scanned(structure: Adjustable, tuned: Tuned, index: int = 0, every: float = 
         return tuned
     unit = np.eye(structure.count)[index]
     sizes = np.outer([-1, 1], np.arange(every, _SCANNED + 0.1, every)).ravel()
-    trials = (_moved(structure, tuned, tuned.adjustments + size * unit) for size in sizes)
+    trials = (moved_to(structure, tuned, tuned.adjustments + size * unit) for size in sizes)
     return min(chain([tuned], trials), key=lambda trial: trial.cost)
 
 
@@ -58,21 +58,21 @@ def doubt(structure: Adjustable, tuned: Tuned) -> Floats:
     if not tuned.posterior.observer.sensors_to_spare:
         sharpness /= _UNCHECKED
     steps = (axes / np.sqrt(np.maximum(sharpness, 1))).T
-    moved = np.array([_moved(structure, tuned, tuned.adjustments + step).posterior.departure for step in steps])
+    moved = np.array([moved_to(structure, tuned, tuned.adjustments + step).posterior.departure for step in steps])
     return np.sum(to_histories(moved - tuned.posterior.departure, tuned.posterior.samples) ** 2, axis=0)
 
 
 def _improved(structure: Adjustable, start: Tuned) -> Tuned:
     _, tuned = descend(
         start.adjustments,
-        lambda adjustments: _moved(structure, start, adjustments),
+        lambda adjustments: moved_to(structure, start, adjustments),
         lambda _, state: _linearised(structure, state),
         steps=2,
     )
     return Tuned(settle(tuned.posterior, 2), tuned.adjustments)
 
 
-def _moved(structure: Adjustable, tuned: Tuned, adjustments: Floats) -> Tuned:
+def moved_to(structure: Adjustable, tuned: Tuned, adjustments: Floats) -> Tuned:
     posterior, adjustments = tuned.posterior, np.clip(adjustments, -FURTHEST, FURTHEST)
     observer = posterior.observer.of(structure.adjusted(adjustments))
     return Tuned(Posterior(observer, posterior.prior, posterior.expected), adjustments)
@@ -83,7 +83,7 @@ def _linearised(structure: Adjustable, tuned: Tuned) -> tuple[Floats, Floats]:
     posterior, signs = tuned.posterior, np.where(tuned.adjustments > 0, -NUDGE, NUDGE)
     costs, residuals, changes = [], [], []
     for nudge, step in zip(np.diag(signs), signs, strict=True):
-        nudged = _moved(structure, tuned, tuned.adjustments + nudge)
+        nudged = moved_to(structure, tuned, tuned.adjustments + nudge)
         costs.append((nudged.cost - tuned.cost) / step)
         residuals.append(flat(nudged.posterior.residual - posterior.residual, 2) / step)
         changes.append((nudged.posterior.departure - posterior.departure) / step)

@@ -14,6 +14,7 @@ from femload.fem.newmark import histories
 from femload.fem.systems import modal_system
 
 MODEL = beam(exact=False, dt=1e-3, divisions=12)
+REAL = beam(exact=False, dt=None, divisions=12)
 
 
 def hum(time):
@@ -99,3 +100,52 @@ def test_a_load_that_stays_on_is_in_the_band_of_later_blocks(monkeypatch):
     monkeypatch.setattr(recovering, "_BLOCK", (512, 512))
     record, force = real_response(lambda time: step(time + 0.2))
     assert covered(recover(MODEL, record, method="linear"), force) > 0.9
+
+
+@pytest.mark.parametrize(("load", "at"), [(hum, 0.95), (hum, 1.0), (hit, 1.0), (hit, 0.8)])
+def test_a_force_a_little_off_its_place_has_its_right_size(load, at):
+    record, force = real_response(load, at=at)
+    found = recover(REAL, record)
+    history, peak = found.forces[0], np.abs(force).max()
+    assert found.verdict == "recovered" and abs(abs(history.peak) - peak) < min(history.peak_band, 0.04 * peak)
+    assert at == 0.95 or any(f" mm {'past' if at > 0.9 else 'short of'} its stated" in note for note in found.notes)
+
+
+DRIFTS = {
+    "walk": lambda time: 0.003 * np.random.default_rng(1).standard_normal((len(time), 3)).cumsum(axis=0),
+    "warming": lambda time: 0.5 * time[:, None],
+    "trace": lambda time: 0.004 * time[:, None],
+}
+
+
+@pytest.mark.parametrize(("load", "drift"), [(hum, "walk"), (hit, "walk"), (hit, "warming"), (hum, "trace")])
+def test_drift_is_not_taken_for_a_slow_force(load, drift):
+    record, force = real_response(load)
+    found = recover(
+        REAL, replace(record, values=record.values + record.values.std(axis=0) * DRIFTS[drift](record.time))
+    )
+    assert found.verdict == "recovered" and snr(force, found) > 30 and any("drift" in note for note in found.notes)
+
+
+def test_a_slow_force_is_not_taken_for_drift():
+    record, _ = real_response(lambda time: 500 * np.sin(2 * np.pi * 1.5 * time))
+    history = recover(REAL, record).forces[0]
+    assert (*history.frequencies, *history.amplitudes) == pytest.approx((1.5, 500), rel=0.01)
+
+
+def test_the_band_holds_with_one_sensor_on_a_record_that_starts_in_motion():
+    record, force = real_response(sweep, sensors=(0.6,))
+    found = recover(
+        beam(exact=False, dt=None, sensors=(0.6,), divisions=12), replace(record, values=record.values[500:])
+    )
+    assert covered(found, force[500:]) > 0.9
+
+
+def test_a_ramp_under_a_hit_lies_below_the_frequencies_that_hold():
+    record, force = real_response(lambda time: hit(time) - 200 * np.clip(time - 0.5, 0, 1))
+    found = recover(REAL, record)
+    history = found.forces[0]
+    slow = signal.butter(4, found.valid_hz[0], "high", fs=1e3, output="sos")
+    assert np.abs(signal.sosfiltfilt(slow, history.values - force)).max() < 0.04 * 1000
+    assert found.valid_hz[0] < 10 and "ramp" in found.validity
+    assert abs(history.impulse + 1000 * 0.015 * 2 / np.pi) < history.impulse_band < 1.0

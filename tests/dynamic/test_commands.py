@@ -6,10 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from shaken_beam import DT, beam, document, forces_record, pulses, response
+from shaken_beam import DT, beam, document, forces_record, pulses, response, sine
 
 import femload
 from femload.io.models import write_document
+from femload.io.records.writing import holds_simulation
 
 WITHOUT_TORCH = """
 import sys
@@ -46,6 +47,24 @@ def test_a_model_recovers_without_torch_and_training_says_how_to_get_it(folder):
     assert refused.returncode == 2 and "pip install torch" in refused.stderr
 
 
+def test_one_sensitivity_serves_every_channel_and_a_wildcard_every_record(folder):
+    in_volts = 0.1 * response(beam(), sine(300)).values / 9.80665
+    for name in ("run1.csv", "run2.csv"):
+        np.savetxt(folder / name, in_volts, "%.7g", ",", header="Rate: 2 kHz\nA1 [V],A2 [V],A3 [V]", comments="")
+    done = run(folder, "recover", "beam.toml", "run*.csv", "-o", "out", "--sensitivity", "100 mV/g", "--json")
+    amplitudes = [json.loads(line)["forces"][0]["amplitudes"][0] for line in done.stdout.splitlines()]
+    assert amplitudes == pytest.approx([80, 80], rel=0.01), done.stderr
+
+
+@pytest.mark.parametrize("name", ["run.csv", "run.xlsx"])
+def test_a_measured_record_with_the_same_header_is_no_simulation(tmp_path, name):
+    simulated = femload.simulate(beam(), forces_record(pulses(20)))
+    femload.write_record(simulated, tmp_path / name)
+    assert holds_simulation(tmp_path / name)
+    femload.write_record(femload.read_record(tmp_path / name), tmp_path / name)
+    assert not holds_simulation(tmp_path / name)
+
+
 def test_a_trained_network_is_all_that_recovery_needs(folder):
     pytest.importorskip("torch")
     trained = run(folder, "train", "beam.toml", "--family", "impact", "--steps", "2", "-o", "net.safetensors")
@@ -61,6 +80,8 @@ def test_a_trained_network_is_all_that_recovery_needs(folder):
     [
         ("recover beam.toml blow.csv -o .", "would be overwritten"),
         ("recover blow.csv blow.csv -o out", "not a whole network"),
+        ("recover beam.toml blow.csv -o blow.csv/out", "cannot be written"),
+        ("train beam.toml --family sine -o blow.csv/net.safetensors", "cannot be written"),
         ("train beam.toml -o net.safetensors", "--family"),
         ("train --records blow.csv gone.csv --force F1 -o net.safetensors", "gone.csv: there is no such file"),
     ],

@@ -29,6 +29,17 @@ def test_a_dropout_is_refused(load, rows, held):
 
 
 @pytest.mark.parametrize("load", ["sine", "pulses"])
+@pytest.mark.parametrize(("lost", "held"), [(1, False), (2, False), (5, False), (3, True), (5, True)])
+def test_a_brief_dropout_is_refused(load, lost, held):
+    record = response(MODEL, LOADS[load], noise_db=40)
+    values = record.values.copy()
+    first = 330 + np.abs(np.diff(values[330:400, 1]) if held else values[330:400, 1]).argmax()
+    values[first : first + lost, 1] = held * values[first - 1, 1]
+    with pytest.raises(InputError, match="'a2' drops out"):
+        check(record, values)
+
+
+@pytest.mark.parametrize("load", ["sine", "pulses"])
 @pytest.mark.parametrize("noise", [1e-4, 3e-3])
 @pytest.mark.parametrize("share", [0.4, 0.7])
 def test_clipping_under_noise_is_refused(load, noise, share):

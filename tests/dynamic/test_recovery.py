@@ -27,6 +27,8 @@ def test_a_sine_with_its_figures():
     assert history.score.snr_db == pytest.approx(snr(force, found)) and history.score.snr_db > 40
     assert history.frequencies == pytest.approx((23,), rel=1e-3)
     assert abs(history.peak) == pytest.approx(80, rel=0.01)
+    assert abs(history.amplitudes[0] - 80) < history.amplitude_bands[0] < 1
+    assert found.valid_hz[0] < 23 < found.valid_hz[1] <= 0.5 / DT
 
 
 @pytest.mark.parametrize(("power", "shape", "mean"), [(1, "half-sine", 2 / np.pi), (2, "haversine", 0.5)])
@@ -95,6 +97,26 @@ def test_a_long_record_has_no_seams(monkeypatch):
     found = recover(MODEL, response(MODEL, force, noise_db=40), progress=shares.append)
     errors = (found.forces[0].values - force).reshape(-1, 50).std(axis=1)
     assert len(shares) == 6 and errors[:-1].max() < 0.02 * force.std()
+
+
+def test_a_change_in_a_long_steady_record_is_followed(monkeypatch):
+    monkeypatch.setattr(recovering, "_BLOCK", (1024, 1024))
+    force = rumble(8000) * np.linspace(1.2, 1, 8000)
+    force[6000:] += sine(2000, hz=400, size=10)
+    found = recover(MODEL, response(MODEL, force, noise_db=40))
+    assert (found.forces[0].values - force).reshape(-1, 100).std(axis=1)[:-1].max() < 0.03 * force.std()
+
+
+def test_a_record_slower_than_the_first_mode_shows_the_static_force():
+    time = 0.1 * np.arange(300)
+    force = 1000 * np.sin(time) + 300 * np.sin(0.37 * time)
+    at = np.array([0.6, 1.5, 2.5])
+    near, far = np.minimum(at, 0.9), 3 - np.maximum(at, 0.9)
+    sags = np.outer(force, near * far * (9 - near**2 - far**2) / (18 * 2.1e11 * 1.04e-6))
+    sags += 1e-6 * np.random.default_rng(0).standard_normal(sags.shape)
+    record = femload.Record("slow", 0, 0.1, ("a1", "a2", "a3"), sags, ("displacement",) * 3)
+    found = recover(beam(quantity="uz", dt=None), record)
+    assert found.forces[0].amplitudes == pytest.approx((1000, 300), rel=0.01) and found.valid_hz[0] == 0
 
 
 @pytest.mark.parametrize(("up", "down"), [(64, 25), (1, 2)])

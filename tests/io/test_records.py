@@ -174,3 +174,13 @@ def test_a_workbook_with_a_preamble(tmp_path):
     record = read_record(tmp_path / "run.xlsx")
     assert record.dt == 0.002
     np.testing.assert_allclose(record.values, SIGNALS * G)
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "about 0.0"])
+def test_a_spoilt_first_row_is_not_dropped(tmp_path, cell):
+    path, rest = tmp_path / "run.csv", ",1.5,2.5\n0.1,2,3\n0.2,3,4\n0.3,4,5\n"
+    path.write_text(f"time [s],a1 [g],a2 [g]\n{cell}{rest}")
+    with pytest.raises(InputError, match="row 2"):
+        read_record(path)
+    path.write_text(f"time [s],a1 [g],a2 [g]\nRange{rest}")
+    assert len(read_record(path).values) == 3

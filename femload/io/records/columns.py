@@ -33,6 +33,7 @@ def read_columns(request: Request) -> Source:
     first = _first_samples(rows, request)
     samples = with_decimals(rows[first:])
     columns, preamble = _header(rows[:first], samples[0], request)
+    _check_first_row(rows[first - 1], preamble)
     time, counter, channels = _roles(columns, samples, request)
     chosen = [channels[position] for position in request.pick([channel.label for channel in channels])]
     clocks = [column.index for column in (counter, time) if column]
@@ -62,6 +63,13 @@ def _first_samples(rows: Sequence[Row], request: Request) -> int:
     if not starts:
         raise request.error("there are no rows of numbers; check that it is the right file")
     return next((i for i in starts if sum(numeric[i : i + 3]) == 3), starts[0])
+
+
+def _check_first_row(above: Row, preamble: Sequence[Row]) -> None:
+    """Samples with a spoilt first cell must not pass for a row of settings, such as 'Range;5;5'."""
+    spoilt = re.search(r"^#\w|\d", above[0].text) and len(above) > 1 and all(cell.numeric for cell in list(above)[1:])
+    if spoilt and preamble and above is preamble[-1]:
+        raise above[0].error(f"'{above[0].text[:60]}' is not a number; mend it, or delete the row")
 
 
 def _header(above: Sequence[Row], first: Row, request: Request) -> tuple[list[Column], Sequence[Row]]:
