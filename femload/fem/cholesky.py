@@ -46,7 +46,7 @@ class Cholesky:
         self._fronts = _fronts(lower.indptr, lower.indices, np.cumsum([0, *map(len, blocks)]))
         self.diagonal: list[Floats] = []
         self._below: list[Floats] = []
-        columns, updates = np.repeat(np.arange(len(self._order)), np.diff(lower.indptr)), {}
+        columns, updates = np.repeat(np.arange(len(self._order)), np.diff(lower.indptr)), dict[int, Floats]()
         for i, front in enumerate(self._fronts):
             size, border = len(blocks[i]), len(front.border)
             own, below, update = (np.zeros(shape, order="F") for shape in ((size, size), (border, size), (border,) * 2))

@@ -11,7 +11,7 @@ from femload.model.search import EXACT
 from femload.model.structure import Model
 from femload.model.survey import Survey
 from femload.static.allowances import MEMBERS, STIFFNESS, Belief
-from femload.static.conclusion import fits
+from femload.static.cautions import fits
 from femload.static.evidence import Inquiry
 from femload.static.investigator import Investigator
 

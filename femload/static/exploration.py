@@ -154,7 +154,7 @@ class Exploration:
             yield from ([f] for f in design.families_of(one) if f not in base and gain[f] > _WORTH_ADDING)
         if count:
             # What a cause promises is what its best component alone would miss, as well as its whole.
-            total, largest = np.bincount(cause + 1, gain)[1:], np.zeros(cause.max() + 2)
+            total, largest = np.bincount(cause + 1, gain)[1:].astype(float), np.zeros(cause.max() + 2)
             np.maximum.at(largest, cause, gain)
             total[total - largest[:-1] < _WORTH_ADDING] = -np.inf
             tried = {GROUND, *_largest(total, count).tolist()} - own
@@ -174,10 +174,14 @@ class Exploration:
         if len(pool) < 2:
             return []
         family, effects = grid.family[pool], self.metric.whiten(grid.factors[pool] @ design.basis) / self.scale
-        known = effects, design.largest[family], design.log_odds[family], family
-        pairs = [*pool[best_pairs(self._target, *known, count)]]
-        if len(own := np.flatnonzero(np.isin(pool, sinking))) > 1:
-            pairs += [*pool[own][best_pairs(self._target, *(part[own] for part in known), 2)]]
+
+        def among(rows: Ints, count: int) -> Ints:
+            own = family[rows]
+            best = best_pairs(self._target, effects[rows], design.largest[own], design.log_odds[own], own, count)
+            return pool[rows][best]
+
+        settled = np.flatnonzero(np.isin(pool, sinking))
+        pairs = [*among(np.arange(len(pool)), count), *(among(settled, 2) if len(settled) > 1 else ())]
         return [(tuple(grid.family[pair].tolist()), grid.shape[pair]) for pair in pairs]
 
     def _span(self, base: Hypothesis) -> Floats:

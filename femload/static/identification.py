@@ -15,7 +15,8 @@ from femload.model.validation import survey_problems
 from femload.parallel import in_order
 from femload.static import decomposition
 from femload.static.calibration import Calibration
-from femload.static.conclusion import conclude, fits
+from femload.static.cautions import fits
+from femload.static.conclusion import conclude
 from femload.static.finding import Finding
 from femload.static.investigator import Investigator
 from femload.static.threshold import identify_by_threshold

@@ -173,8 +173,8 @@ def training_set_from(
     if influence.gauges != gauges:
         influence = Influence(frame, gauges)
     responses = responses_to(influence, actions, cases)
-    seen = responses.any(axis=1)
-    kept, reference = tuple(compress(actions, seen.tolist())), Reference.of(frame.model)
+    seen = np.any(responses, axis=1)
+    kept, reference = tuple(compress(actions, list(seen))), Reference.of(frame.model)
     return TrainingSet(tuple(points.values()), gauges, kept, responses[seen], reference, True, influence)
 
 
