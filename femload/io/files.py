@@ -2,6 +2,7 @@
 
 import errno
 import glob
+import math
 import os
 import re
 import shutil
@@ -47,7 +48,7 @@ def decode(data: bytes, path: Path) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     match = min(
-        from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0),
+        from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf),  # or odd names would rule out UTF-8
         key=lambda one: (not one.encoding.startswith("utf"), one.chaos, "cp1252" not in one.could_be_from_charset),
         default=None,
     )
@@ -63,7 +64,7 @@ def expanded(paths: Iterable[PathLike]) -> list[Path]:
         return [part.zfill(20) if part.isdecimal() else part.casefold() for part in re.split(r"(\d+)", name)]
 
     found: list[str] = []
-    for name in map(os.fspath, paths):
+    for name in (os.fspath(path) for path in paths):
         wild = re.search("[*?]", name) and not _identity(name)
         matches = glob.glob(name.replace("[", "[[]")) if wild else []  # noqa: PTH207
         # Excel keeps a lock file named ~$NAME beside each open workbook.

@@ -81,14 +81,17 @@ class Sheet:
         header, rows = self.rows[position], self.rows[position + 1 :]
         columns = _columns(header, dimensions)
         units = [unit_in(cell, dimensions) for cell in rows[0]] if rows else []
-        if (
-            any(units)
-            and None not in units
-            and (sum(map(bool, units)) > 1 or any(str(c.content)[0] in "[(" for c in rows[0]))
-        ):
+        if any(units) and None not in units and _surely_units(rows, units):
             stated = dict(enumerate(units))
             columns, rows = tuple(replace(c, unit=c.unit or stated.get(c.index) or None) for c in columns), rows[1:]
         return Table(header, columns, with_decimals(rows), self.rows[:position])
+
+
+def _surely_units(rows: Sequence[Row], units: Sequence[str | None]) -> bool:
+    """A lone 'm' or 'N' may be a name, unless it is in brackets or stands over numbers."""
+    columns = [column for column, unit in enumerate(units) if unit]
+    bracketed = any(str(cell.content)[0] in "[(" for cell in rows[0])
+    return len(columns) > 1 or bracketed or (len(rows) > 1 and columns[0] > 0 and rows[1][columns[0]].numeric)
 
 
 def _columns(header: Row, dimensions: Collection[str]) -> tuple[Column, ...]:
@@ -104,12 +107,14 @@ def read_sheets(path: PathLike, only: str | None = None) -> list[Sheet]:
     return [sheet_of_text(decode(readable(path, MAX_TEXT_BYTES).read_bytes(), path)[0], path)]
 
 
-def read_sheet(path: PathLike, name: str | None = None) -> Sheet:
-    """A CSV file; or a workbook's sheet of this name, or else the only one that holds anything."""
+def read_sheet(path: PathLike, name: str | None = None, suits: Callable[[Sheet], bool] = bool) -> Sheet:
+    """A CSV file; or a workbook's sheet of this name, or else the only one that holds anything that `suits`."""
     sheets = read_sheets(path, name)
     filled = [sheet for sheet in sheets if sheet.rows]
     if not filled:
         raise InputError(f"{sheets[0].origin if len(sheets) == 1 else path}: this is empty; fill it in")
+    if len(filled) > 1 and len(suiting := [*filter(suits, filled)]) == 1:
+        return suiting[0]
     if len(filled) > 1:
         names = [sheet.name for sheet in filled]
         remedy = f"name the one to read '{name}'" if name else "copy the one to read into a file of its own"

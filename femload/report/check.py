@@ -26,7 +26,7 @@ from femload.report.model_sheet import DRAWING_FORMATS, draw_model
 
 _NEARLY_VERTICAL = 0.05
 _TURNED = np.radians(5.0)
-_MOST_MECHANISMS, _MOST_LEANS = 8, 8
+_MOST_MECHANISMS, _MOST_LEANS, _MOST_NOTES = 8, 8, 12
 _STAND_INS = {
     "sections": {"stand-in": {"A": "50 cm^2", "Iy": "2000 cm^4", "Iz": "2000 cm^4", "J": "2000 cm^4"}},
     "materials": {"stand-in": {"E": "210 GPa", "density": 7850}},
@@ -73,6 +73,7 @@ def check(model: Model | PathLike, drawing: PathLike | None = None, surveys: Ite
     if whole:
         notes += [*_leaning(frame), *_unchecked(frame)]
     points = {name: sensor.gauge for name, sensor in frame.dynamics.sensors.items()}
+    read: dict[str, None] = {}
     # Where the readings are does not depend on what they are measured from.
     zeroed = frame if frame.survey.zero else replace(frame, survey=replace(frame.survey, zero="earlier-survey"))
     for _, survey in read_each_survey(surveys or ([source] if source and holds_readings(source) else []), zeroed):
@@ -80,6 +81,8 @@ def check(model: Model | PathLike, drawing: PathLike | None = None, surveys: Ite
             problems += str(survey).splitlines()
         else:
             points |= {reading.point: reading.gauge for reading in survey.readings}
+            read |= dict.fromkeys(f"{survey.name}: {note}" for note in survey.notes)
+    notes += list(read)[:_MOST_NOTES]
     summary = _summary(frame, whole, points)
     if drawing is not None:
         draw_model(frame, drawing, summary, points, [node for node, _ in unstable if node in frame.nodes])

@@ -189,3 +189,23 @@ def test_a_layer_that_is_off_is_left_out_unless_named(read):
 def test_wrong_choices_are_named(read, choices, message):
     with pytest.raises(InputError, match=message):
         read(**choices)
+
+
+def test_a_truss_is_simply_supported_or_held_at_named_nodes(tmp_path):
+    corners = [(0, 0), (3, 0), (6, 0), (3, 2)]
+    path = drawing(
+        tmp_path / "truss.dxf", [(corners[a], corners[b]) for a, b in ((0, 1), (1, 2), (0, 3), (1, 3), (2, 3))]
+    )
+    for held in ({"base": "Simple"}, {"supports": {"N1": "pinned", "N3": "roller"}}):
+        assert femload.import_model(path, length_unit="m", **held).document["supports"] == {
+            "N1": "pinned",
+            "N3": "roller",
+        }
+    assert "members join the supports" in " ".join(femload.import_model(path, length_unit="m", base="pinned").to_do)
+
+
+def test_long_lines_take_every_node_along_them(tmp_path):
+    rails = [((3e6, 5e6 + y), (3e6 + 200, 5e6 + y)) for y in (0, 1)]
+    rungs = [((3e6 + x, 5e6), (3e6 + x, 5e6 + 1)) for x in range(201)]
+    members = femload.import_model(drawing(tmp_path / "ladder.dxf", rails + rungs), length_unit="m").document["members"]
+    assert sorted(len(member["nodes"]) for member in members.values()) == [2] * 201 + [201] * 2

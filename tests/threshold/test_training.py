@@ -3,11 +3,13 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from openpyxl import Workbook, load_workbook
 from paper_beam import W10X60, Y, beam, downward, survey_of
+from survey_frames import document as beam_document
 
 from femload import (
     Gauge,
@@ -15,6 +17,7 @@ from femload import (
     Material,
     Section,
     Solution,
+    build_model,
     new_model,
     read_training_set,
     training_set,
@@ -199,3 +202,17 @@ def test_the_influence_command(tmp_path):
     assert weights == pytest.approx(curve[3] / curve, abs=1e-6)
     refused = femload("influence", "beam.toml", "beam.readings.csv", "-o", "beam.readings.csv")
     assert (refused.returncode, "is an input" in refused.stderr) == (2, True)
+
+
+def test_a_training_set_of_the_first_release_opens_whole():
+    """Written by release 0.1.0 for a 6 m beam, pinned at both ends, of EI 17,547.6 kN·m²."""
+    training = read_training_set(Path(__file__).with_name("format-1.xlsx"), build_model(beam_document()))
+    assert training.computed and training.points == ("P1", "P2", "P3", "P4")
+    places = [(g.quantity, g.node, g.at, g.z) for g in training.gauges]
+    assert places == [("uz", None, 1.5, 0), ("uz", None, 3, 0), ("ry", "A", None, 0), ("strain", None, 3, -0.15)]
+    assert [a.kind for a in training.actions] == ["force"] * 6 + ["moment"] * 5 + ["uniform"] + ["settlement"] * 4
+    rigidity, x = 17_547.6e3, 1.5
+    central_force = [x * (3 * 6**2 - 4 * x**2) / 48, 6**3 / 48, -(6**2) / 16, -0.15 * 6 / 4]
+    uniform_load = [x * (6**3 - 12 * x**2 + x**3) / 24, 5 * 6**4 / 384, -(6**3) / 24, -0.15 * 6**2 / 8]
+    assert training.responses[[4, 11]] * rigidity == pytest.approx(np.array([central_force, uniform_load]))
+    assert training.responses[-1] == pytest.approx([0.25, 0.5, -1 / 6, 0])

@@ -51,6 +51,12 @@ def movements_of(pairs: Sequence[Pair], model: Model, notes: list[str]) -> list[
         f"Site coordinates were matched to the model by a turn of {math.degrees(match.placement.angle):z.2f}° in plan; "
         f"every point lies within {match.misfit * 1e3:.0f} mm of its place."
     )
+    found = [
+        f"{change.point} at {place.node or f'{place.at:.2f} m along {place.member}'}"
+        for change, place in zip(on_frame, match.places, strict=True)
+        if not change.place
+    ]
+    notes += [f"Placed by their coordinates: {listing(found, 24)}."] * bool(found)
     if model.plane and (abs(moved[:, 1] - np.median(moved[:, 1])) > 4 * sigma[:, 1] + 1e-9).any():
         notes.append("Points also moved out of the frame's plane, which a plane model cannot explain.")
     placed = [change if change.place == BENCHMARK else change._replace(place=next(places)) for change in changes]

@@ -75,7 +75,7 @@ def stage_of(text: str) -> str | None:
 
 
 def read_layout(path: PathLike, settings: SurveySettings) -> Layout:
-    table = _table(read_sheet(path, SHEET), settings)
+    table = _table(read_sheet(path, SHEET, lambda sheet: _header_row(sheet, settings) is not None), settings)
     columns = [_northing(column) for column in table.columns]
     coordinates = _has_coordinates(columns, settings)
     roles: dict[str, Column] = {}
@@ -125,7 +125,7 @@ def _role(name: str) -> str | None:
     return _ROLE_OF.get(name.replace("_", ""))
 
 
-def _table(sheet: Sheet, settings: SurveySettings) -> Table:
+def _header_row(sheet: Sheet, settings: SurveySettings) -> int | None:
     """A header says both where and what was read. A title such as "Beam, B7, Date, 2024-05-01" only seems to."""
 
     def is_header(row: Row) -> bool:
@@ -134,8 +134,11 @@ def _table(sheet: Sheet, settings: SurveySettings) -> Table:
         readings = (label for label in labels if not ("date" in roles and DATE.fullmatch(label)))
         return bool(roles & {"point", "node", "at"}) and any(_measures(label, settings, True) for label in readings)
 
-    first = next((i for i, row in enumerate(sheet.rows[:MAX_TITLE_ROWS]) if is_header(row)), 0)
-    below = replace(sheet, rows=sheet.rows[first:])
+    return next((i for i, row in enumerate(sheet.rows[:MAX_TITLE_ROWS]) if is_header(row)), None)
+
+
+def _table(sheet: Sheet, settings: SurveySettings) -> Table:
+    below = replace(sheet, rows=sheet.rows[_header_row(sheet, settings) :])
     return below.table(lambda name: bool(_role(name) or _measures(name, settings, True)), _DIMENSIONS)
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -65,7 +66,7 @@ class Observer:
 
     def __init__(self, layout: Layout, model: Model) -> None:
         self.layout, self.model, self.places = layout, model, Places(layout, model)
-        self.blanks: list[str] = []
+        self.blanks: dict[datetime.date | None, list[str]] = defaultdict(list)  # points with no value, by day
         self.faults: dict[str, None] = {}
         self.misdated: list[tuple[Cell, str]] = []
         self._held: dict[str, Cell] = {}
@@ -103,7 +104,8 @@ class Observer:
         if place and not point:
             point = self._names.setdefault(place, place.node or f"P{len(self._names) + 1}")
         if not filled and (place or len(row) > 1):
-            self.blanks.append(point or f"row {row.number}")
+            date = _tried([], self._date)
+            self.blanks[date and date.date()].append(point or f"row {row.number}")
         for item in filled:
             faults = [*misplaced]
             if not (faults or place or (point and item.kind.form == "coordinate")):
@@ -157,11 +159,9 @@ class Observer:
 
     def _when(self, item: Measured) -> tuple[Epoch, datetime.datetime | None] | None:
         """A reading's epoch and date, or None if they cannot be read."""
-        date, epoch = None, None
+        epoch, cell = None, self._held.get("date")
         try:
-            if cell := self._held.get("date"):
-                time = self._held.get("time")
-                date = self._parsed(f"{cell.text.removesuffix(' 00:00:00')} {time.text}" if time else cell.text, cell)
+            date = self._date()
             if cell := item.column.cell if item.epoch else self._held.get("epoch"):
                 label = item.epoch or cell.text
                 epoch = self._parsed(label, cell) if DATE.fullmatch(label) else stage_of(label) or label
@@ -171,6 +171,12 @@ class Observer:
             self.misdated.append((cell, str(error)))
             return None
         return epoch or date, epoch if isinstance(epoch, datetime.datetime) else date
+
+    def _date(self) -> datetime.datetime | None:
+        if (cell := self._held.get("date")) is None:
+            return None
+        date, time = self._parsed(cell.text, cell), self._held.get("time")
+        return self._parsed(f"{date.date()} {time.text}", time) if time else date
 
     def _parsed(self, text: str, cell: Cell) -> datetime.datetime:
         try:

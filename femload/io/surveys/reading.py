@@ -20,6 +20,7 @@ from femload.model.structure import Model
 from femload.model.survey import Reading, Survey
 from femload.phrases import listing
 
+Outcomes = list[tuple[str, Survey | Sequence[str]]]
 _NO_ZERO = (
     'the meaning of zero is not stated; add zero = "earlier-survey" to [survey] if the readings are changes since '
     'an earlier survey, or zero = "drawing" if they are departures from the drawn geometry'
@@ -74,8 +75,21 @@ def holds_readings(path: Path) -> bool:
     return any(cell.numeric for sheet in sheets for row in sheet.rows for cell in row)
 
 
+def _read(path: PathLike, model: Model) -> Outcomes:
+    """Remedies name the place where this model's user keeps its settings."""
+    table = "the sheet Survey" if model.source and is_workbook(model.source) else "[survey]"
+    try:
+        outcomes = _outcomes(path, model)
+    except InputError as error:
+        raise InputError(str(error).replace("[survey]", table)) from None
+    return [
+        (name, outcome if isinstance(outcome, Survey) else [fault.replace("[survey]", table) for fault in outcome])
+        for name, outcome in outcomes
+    ]
+
+
 @collector_paused()
-def _read(path: PathLike, model: Model) -> list[tuple[str, Survey | Sequence[str]]]:
+def _outcomes(path: PathLike, model: Model) -> Outcomes:
     """Each survey, or its faults. If none can be read, they are raised together."""
     layout, file, earlier = read_layout(path, model.survey), Path(path).name, zero_observations(model)
     origin, zero, observer = layout.table.header.origin, model.survey.zero, Observer(layout, model)
@@ -88,15 +102,20 @@ def _read(path: PathLike, model: Model) -> list[tuple[str, Survey | Sequence[str
     if zero is None:
         raise together([f"{origin}: {_NO_ZERO}", *observer.faults])
     found = _visits(observations, observer)
-    notes = [*layout.notes, *([f"No value, and left out: {listing(observer.blanks)}."] if observer.blanks else [])]
     told_apart = len({visit.date for visit in found}) == len(found)
-    outcomes: list[tuple[str, Survey | Sequence[str]]] = []
+    outcomes: Outcomes = []
     for visit in found:
         when = visit.date if told_apart and visit.date else visit.epoch
         name = file if told_apart and not visit.faults else f"{file} ({label(when)})"
         movements = _with_datum(visit)
         readings = tuple([Reading(item.point, item.gauge, item.value, item.sigma, item.setup) for item in movements])
-        said = (*notes, *_sign_notes(movements), *visit.notes)
+        blanks = [*observer.blanks[None], *(observer.blanks[visit.date.date()] if visit.date else ())]
+        said = (
+            *layout.notes,
+            *[f"No value, and left out: {listing(blanks)}."] * bool(blanks),
+            *_sign_notes(movements),
+            *visit.notes,
+        )
         outcomes.append((name, visit.faults or Survey(name, readings, zero, visit.date, said, model.survey.positive)))
     if observer.misdated:
         outcomes.append((f"{file} (no date)", [message for _, message in observer.misdated]))

@@ -1,12 +1,15 @@
 """Readings that are each well formed, but cannot all be what they seem."""
 
+import numpy as np
+
 from femload.io.surveys.lookup import lookup
 from femload.io.surveys.movements import Visit, grouped
+from femload.io.surveys.observations import Observation
 from femload.model.structure import Model
 from femload.phrases import listing
 
 _SURELY_SMALL = 0.05  # metres; spares measuring the frame
-_AT_ODDS = 10  # standard deviations
+_AT_ODDS = 4  # times the scatter that the instrument explains
 
 
 def screen(visit: Visit, model: Model) -> None:
@@ -21,7 +24,7 @@ def _compare_with_frame(visit: Visit, model: Model) -> None:
     moved = [item for item in visit.movements if item.kind.quantity in ("ux", "uy", "uz")]
     if all(abs(item.value) < _SURELY_SMALL for item in moved):
         return
-    sizes = []
+    sizes: list[tuple[float, Observation]] = []
     for (_, setup), group in grouped(moved, lambda item: (item.kind.quantity, item.setup)).items():
         datum = sorted(item.value for item in group)[len(group) // 2] if setup else 0.0
         sizes += ((abs(item.value - datum), item) for item in group)
@@ -42,10 +45,11 @@ def _settle_repeats(visit: Visit) -> None:
         return
     copied, at_odds = [], []
     for group in groups:
-        values = [item.value for item in group]
-        if max(values) - min(values) > _AT_ODDS * max(item.sigma for item in group):
+        if len(group) == 1:
+            continue
+        if np.std([item.value for item in group], ddof=1) > _AT_ODDS * max(item.sigma for item in group):
             at_odds.append(group)
-        elif len(group) > 1 and len({(item.value, item.sigma) for item in group}) == 1:
+        elif len({(item.value, item.sigma) for item in group}) == 1:
             copied += group[1:]
     if 2 * len(at_odds) > len(groups):
         first, *_, last = at_odds[0]
