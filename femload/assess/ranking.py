@@ -1,8 +1,9 @@
 """Columns in order of the harm that their loss would do."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 
@@ -32,9 +33,9 @@ def rank_columns(
 ) -> tuple[ColumnLoss, ...]:
     """Every column, the most harmful to lose first, under the known loads.
 
-    All are ranked by the elastic stress that their loss causes. The worst `in_detail` are then taken to collapse, and
-    put in order: failures first, then by collapse factor. `progress` hears the share of the work that is done.
-    Long work is shared among `workers` processes, by default one a core.
+    All are ranked by how near their loss brings the elastic frame to yield, or a strut to buckling. The worst
+    `in_detail` are then taken to collapse, and put in order: failures first, then by collapse factor.
+    `progress` hears the share of the work that is done. Long work is shared among `workers` processes, one a core.
     """
     loads, tell = model.known_loads(), progress or (lambda share: None)
     intact = solved(model, loads).response
@@ -70,13 +71,12 @@ def _screen(checker: Checker, columns: list[int]) -> Iterator[tuple[float, float
     for first in range(0, len(columns), _BATCH):
         batch = slice(first, first + _BATCH)
         moved = frame.solve(driving[:, batch].toarray())
-        harms = (
-            peaks.without(columns[batch], moved)
-            if peaks.known
-            else np.abs(moved.reshape(-1, 6, moved.shape[1])[:, :3]).max(axis=(0, 1))
-        )
-        for member, stands, harm in zip(columns[batch], survives[batch], map(float, harms), strict=True):
-            yield harm if stands else math.inf, harm if stands and peaks.known else None, member
+        if peaks.known:
+            found: Iterable[tuple[float, float | None]] = peaks.without(columns[batch], moved)
+        else:
+            found = zip(np.abs(moved.reshape(-1, 6, moved.shape[1])[:, :3]).max(axis=(0, 1)).tolist(), repeat(None))
+        for member, stands, (harm, stress) in zip(columns[batch], survives[batch], found, strict=True):
+            yield (harm, stress, member) if stands else (math.inf, None, member)
 
 
 class _Peaks:
@@ -92,8 +92,12 @@ class _Peaks:
         points = [stress_points(section) for section, _ in steel.kinds]
         unit = steel.spread([tuple(np.sqrt(p.normal**2 + 3 * p.shear**2).max(axis=1)) for p in points])
         self.unit = (unit * steel.real / steel.fy).T[:, None]
+        self.compression = self.stations.largest(-self.forces[..., 0])
+        struts = checker.buckling.resist(self.forces, np.full((len(steel.A), 2), np.inf), 1.0)[1].struts
+        self.per_strut = np.nan_to_num(1 / struts) * steel.real
 
-    def without(self, members: list[int], moved: Floats) -> Iterator[float]:
+    def without(self, members: list[int], moved: Floats) -> Iterator[tuple[float, float]]:
+        """For each member that is lost: the harm, which is the greater of that and of any strut's share; and that."""
         starts = (self.starts @ moved).reshape(len(self.before), 6, -1)
         largest = np.abs(starts)
         ends = starts[:, 4:] + starts[:, [2, 1]] * (self.mesh.lengths[:, None, None] * [[1.0], [-1.0]])
@@ -104,7 +108,9 @@ class _Peaks:
             likeliest = np.argpartition(-bound, min(_FIRST_TRIED, len(bound) - 1))[:_FIRST_TRIED]
             peak = self._peak(likeliest[bound[likeliest] >= 0], starts[..., case])
             bound[likeliest] = -1.0
-            yield max(peak, self._peak(np.flatnonzero(bound > peak), starts[..., case]))
+            peak = max(peak, self._peak(np.flatnonzero(bound > peak), starts[..., case]))
+            pressed = (self.compression - starts[:, 0, case]) * self.per_strut * (self.mesh.member != member)
+            yield max(peak, float(pressed.max())), peak
 
     def _peak(self, elements: Ints, starts: Floats) -> float:
         if not len(elements):

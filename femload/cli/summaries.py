@@ -9,20 +9,18 @@ from femload.assess.assessment import Assessment
 from femload.cli.app import table
 from femload.io.display import Display
 from femload.model.survey import DIMENSIONS
-from femload.report.highlights import highlights
+from femload.report.highlights import highlights, next_reading, tilt
 from femload.report.wording import (
     cause,
     day,
     estimated,
     explained,
     grouped,
-    next_reading,
     per_area,
     percent,
     roughly,
     short_of_ends,
     size_interval,
-    tilt,
 )
 from femload.static.finding import Explanation, Finding, Plan
 

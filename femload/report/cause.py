@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from femload.io.display import Display
 from femload.phrases import counted, listing
+from femload.report.highlights import tilt
 from femload.report.regions import LARGE
 from femload.report.wording import (
     capital,
@@ -16,7 +17,6 @@ from femload.report.wording import (
     roughly,
     sentence,
     size_of,
-    tilt,
 )
 from femload.static.cautions import fits
 from femload.static.conclusion import SURE

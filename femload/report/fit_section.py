@@ -9,6 +9,7 @@ from femload.phrases import counted, listing
 from femload.report.contents import Block, Bullets, Chart, Column, Heading, Section, Series, Table, Text, measured
 from femload.report.deflected_shape import Z95, deflected_shape
 from femload.report.explanation_tables import explanation_tables
+from femload.report.highlights import next_reading
 from femload.report.pictures import whereabouts_picture
 from femload.report.survey_section import MOST_READINGS, by_dimension
 from femload.report.wording import (
@@ -18,7 +19,6 @@ from femload.report.wording import (
     explained,
     gauge_place,
     grouped,
-    next_reading,
     roughly,
     sentence,
 )

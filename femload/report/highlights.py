@@ -1,14 +1,20 @@
 """What an engineer is asked besides the verdict, in sentences that the terminal and the reports share."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from femload.assess.assessment import Assessment
 from femload.assess.tally import UNSTATED
 from femload.assess.wording import percent
 from femload.io.display import Display
-from femload.model.survey import Gauge
-from femload.phrases import counted
-from femload.report.wording import place_accuracy
+from femload.model.structure import Model
+from femload.model.survey import DIMENSIONS, Gauge
+from femload.phrases import counted, listing
+from femload.report.wording import given, place_accuracy
+from femload.static.finding import Explanation, Finding
+from femload.static.foundations import tilt_in_words
+
+_TOO_CLOSE = 1.5  # standard deviations
 
 
 def highlights(display: Display, assessment: Assessment) -> Iterator[str]:
@@ -17,18 +23,51 @@ def highlights(display: Display, assessment: Assessment) -> Iterator[str]:
         share = percent(strut.utilisation)
         yield f"The strut nearest to buckling is {strut.member}, at {share} of its resistance{reading}."
     if induced := assessment.induced:
-        model, member = assessment.model, induced.member
-        ends = zip((0.0, model.length(member)), (model.members[member].nodes[i] for i in (0, -1)), strict=True)
-        along = display.place(model, Gauge("ry", member=member, at=induced.at), place_accuracy(display))
-        place = next((f"in {member} at {node}" for at, node in ends if abs(at - induced.at) < 1e-3), along)
+        place = _place(display, assessment.model, Gauge("ry", member=induced.member, at=induced.at))
         moment = display.quantity(induced.moment, "moment", induced.moment / 10)
         yield f"The largest moment that the cause induces is {moment}, {place}."
     if columns := assessment.columns:
-        failing, first = sum(loss.status == "fail" for loss in columns), columns[0]
-        detailed = sum(loss.emergency is not None for loss in columns)
+        detailed = [loss.status for loss in columns if loss.emergency]
+        counts = listing(f"{status} for {number}" for status, number in Counter(detailed).items())
         yield (
-            f"Of {counted(len(columns), 'column')}, {first.member} is the most harmful to lose. "
-            f"The supposed loss fails a check for {failing} of the {detailed} that were taken to collapse."
+            f"Of {counted(len(columns), 'column')}, {columns[0].member} is the most harmful to lose."
+            + f" Of the {len(detailed)} taken to collapse, the result is {counts}." * bool(detailed)
         )
     elif columns is not None:
         yield "The frame has no columns to rank: no upright member stands on a support."
+
+
+def tilt(model: Model, explanation: Explanation) -> str:
+    """Where the supports have moved as one plane, that in a sentence."""
+    plane = [e.action for e in explanation.estimates if e.action.kind == "settlement" and e.group is not None]
+    return tilt_in_words(model, {action.node: action.value for action in plane}) if plane else ""
+
+
+def next_reading(display: Display, finding: Finding) -> str:
+    """The reading that would separate the leading explanations, or nothing."""
+    if (wanted := finding.next_reading) is None:
+        return ""
+    if wanted.separation < _TOO_CLOSE:
+        return "No one further reading would tell the first two explanations apart: inspect their places."
+    dimension = DIMENSIONS[wanted.gauge.quantity]
+    first, second = (display.quantity(value, dimension, wanted.sigma) for value in wanted.predicted[:2])
+    place = _place(display, finding.model, wanted.gauge)
+    for axis in "yz":  # a strain changes sign from one face to the other
+        if offset := getattr(wanted.gauge, axis):
+            place += f", at {axis} = {given(display, offset, 'displacement')} in its section"
+    unzeroed = finding.survey.zero == "earlier-survey" and wanted.gauge not in finding.survey.gauges
+    return (
+        f"Read next: {wanted.gauge.quantity} {place}. "
+        f"The first two explanations predict {first} and {second}, {wanted.separation:.1f} standard deviations apart."
+        + " One reading will not settle it: inspect the places, or read more finely." * (wanted.separation < 3)
+        + " A new point needs a zero too: a reading from before, or one with the load taken off." * unzeroed
+    )
+
+
+def _place(display: Display, model: Model, gauge: Gauge) -> str:
+    """The end of a member goes by its node's name."""
+    if gauge.member is not None:
+        for at, end in ((0.0, 0), (model.length(gauge.member), -1)):
+            if abs(at - (gauge.at or 0.0)) < 1e-3:
+                return f"in {gauge.member} at {model.members[gauge.member].nodes[end]}"
+    return display.place(model, gauge, place_accuracy(display))

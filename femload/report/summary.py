@@ -10,9 +10,8 @@ from femload.report.cause import cause_rows, cautions, confidence, simulated, wh
 from femload.report.check_blocks import at_a_glance, banner, found, outcome, ratio, reserve, warnings
 from femload.report.contents import Block, Bullets, Facts, Section, Text
 from femload.report.front_matter import signed
-from femload.report.highlights import highlights
+from femload.report.highlights import highlights, next_reading
 from femload.report.pictures import cause_picture
-from femload.report.wording import next_reading
 
 _SAFE = {
     "pass": "Yes, as far as was checked.",

@@ -9,14 +9,12 @@ from femload.model.actions import Action
 from femload.model.dynamics import Input
 from femload.model.parts import AXES
 from femload.model.structure import Model
-from femload.model.survey import DIMENSIONS, Gauge
+from femload.model.survey import Gauge
 from femload.phrases import listing
 from femload.static.finding import Estimate, Explanation, Finding, Interval
-from femload.static.foundations import tilt_in_words
 
 Alike = Sequence[Estimate]  # one action, or several that were fitted at one common size
 
-_TOO_CLOSE = 1.5  # standard deviations
 _NONE = "no load beyond those known"
 QUANTITY_NAMES = {
     "displacement": "Movements",
@@ -80,12 +78,6 @@ def grouped(estimates: Iterable[Estimate]) -> list[Alike]:
         return (action.kind, action.direction, action.value, estimate.value_ci) if told_together else id(estimate)
 
     return [list(own) for _, own in groupby(estimates, likeness)]
-
-
-def tilt(model: Model, explanation: Explanation) -> str:
-    """Where the supports have moved as one plane, that in a sentence."""
-    plane = [e.action for e in explanation.estimates if e.action.kind == "settlement" and e.group is not None]
-    return tilt_in_words(model, {action.node: action.value for action in plane}) if plane else ""
 
 
 def estimated(display: Display, model: Model, alike: Alike) -> str:
@@ -224,27 +216,6 @@ def gauge_place(display: Display, gauge: Gauge | Input) -> str:
     if gauge.member is not None:
         return f"{gauge.member} at {given(display, gauge.at or 0.0, 'length')}"
     return "benchmark" if gauge.node is None else f"node {gauge.node}"
-
-
-def next_reading(display: Display, finding: Finding) -> str:
-    """The reading that would separate the leading explanations, or nothing."""
-    if (wanted := finding.next_reading) is None:
-        return ""
-    if wanted.separation < _TOO_CLOSE:
-        return "No one further reading would tell the first two explanations apart: inspect their places."
-    dimension = DIMENSIONS[wanted.gauge.quantity]
-    first, second = (display.quantity(value, dimension, wanted.sigma) for value in wanted.predicted[:2])
-    place = display.place(finding.model, wanted.gauge, place_accuracy(display))
-    for axis in "yz":  # a strain changes sign from one face to the other
-        if offset := getattr(wanted.gauge, axis):
-            place += f", at {axis} = {given(display, offset, 'displacement')} in its section"
-    unzeroed = finding.survey.zero == "earlier-survey" and wanted.gauge not in finding.survey.gauges
-    return (
-        f"Read next: {wanted.gauge.quantity} {place}. "
-        f"The first two explanations predict {first} and {second}, {wanted.separation:.1f} standard deviations apart."
-        + " One reading will not settle it: inspect the places, or read more finely." * (wanted.separation < 3)
-        + " A new point needs a zero too: a reading from before, or one with the load taken off." * unzeroed
-    )
 
 
 def _loaded_length(model: Model, load: Action) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from checked_frames import HELD, explanation, finding, force, line_load, portal, uniform
+from checked_frames import HELD, explanation, finding, force, frame, line_load, portal, uniform
 from odd_frames import moved, random_frame, renumbered, turned
 from pytest import approx
 
@@ -78,3 +78,14 @@ def test_many_surveys_share_one_frame_and_an_assessment_pickles_without_it(monke
     assert b"Cholesky" not in stored
     copy = pickle.loads(stored)
     assert (copy.checks, copy.solution.reactions["A"][2]) == (second.checks, approx(reaction))
+
+
+def test_screening_sees_a_loss_that_buckles_a_strut_at_a_low_stress():
+    nodes = {"A": [0, 0], "B": [0, 4], "C": [-4, 0], "D": [9, 0], "E": [9, 4], "F": [11, 4]}
+    slender = {"nodes": "CB", "type": "truss", "section": "CHS48.3x4"}
+    members = {"braced": {"nodes": "AB", "type": "truss"}, "strut": slender, "plain": "DE", "arm": "EF"}
+    supports = {"A": "pinned", "C": "pinned", "D": "fixed", "F": "fixed"}
+    members |= {"tie": {"nodes": "BE", "type": "truss"}}
+    model = frame(nodes, members, supports, [force("B", -10), force("E", -15)], checks=HELD)
+    first, second = rank_columns(model, 0)
+    assert first.member == "braced" and first.elastic_utilisation < second.elastic_utilisation
