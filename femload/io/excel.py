@@ -57,6 +57,13 @@ def read_contents(path: Path, only: str | None = None) -> Contents:
         ) from error
 
 
+def sheet_names(path: Path) -> list[str]:
+    """Of a workbook that has been read without fault."""
+    with zipfile.ZipFile(path) as archive:
+        index = b"".join(archive.read(name) for name in archive.namelist() if name.endswith("/workbook.xml"))
+    return re.findall(r'sheet [^>]*\bname="([^"]*)"', index.decode(errors="replace"))
+
+
 @lru_cache(maxsize=8)
 def _is_plain(path: Path, _checksum: int) -> bool:
     """Whether each cell states its place, each formula its result, and the sheets' rectangles are small enough."""

@@ -1,7 +1,6 @@
 """Model files, in either spelling: TOML, or an Excel workbook."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,23 +13,16 @@ from femload.io.toml import read_toml, write_toml
 from femload.model.structure import Model
 from femload.model.survey import Survey
 
-SIMULATED = "SIMULATED EXAMPLE READINGS"
-
 
 @collector_paused()
 def read_model(path: PathLike) -> Model:
-    """The model in a TOML file or a workbook, in SI. A ModelError lists its faults, each with its key or cell.
-
-    A workbook that still holds its example readings says so in its title.
-    """
+    """The model in a TOML file or a workbook, in SI. A ModelError lists its faults, each with its key or cell."""
     path = Path(path)
     if not is_workbook(path):
         return build_model(read_toml(path), path)
     from femload.io.workbook.reading import read_workbook
 
-    workbook = read_workbook(path)
-    model = workbook.model()
-    return replace(model, title=f"{model.title} ({SIMULATED})".strip()) if workbook.simulated else model
+    return read_workbook(path).model()
 
 
 @collector_paused()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
 import femload
-from femload.io.models import SIMULATED, read_document, write_document
+from femload.io.models import read_document, write_document
 from femload.io.workbook.layout import pages
 from femload.model.survey import Gauge, Reading, Survey
 
@@ -318,10 +318,14 @@ def test_what_a_workbook_cannot_hold_is_refused(tmp_path, tables, message):
 def test_example_readings_are_labelled_until_they_are_replaced(edited, tmp_path):
     write_document(portal(), example := tmp_path / "example.xlsx", EXAMPLE)
     model = femload.read_model(example)
-    assert SIMULATED in model.title
+
+    def labelled(path):
+        return "simulated" in " ".join(femload.read_survey(path, model).notes)
+
+    assert labelled(example) and model.title == portal()["title"]
     assert [r.value for r in femload.read_survey(example, model).readings] == pytest.approx([-0.00125, -0.0025])
-    assert SIMULATED in femload.read_model(edited(lambda book: book["Readings"].delete_rows(1), example)).title
-    assert SIMULATED not in femload.read_model(edited({"Readings!F5": -3, "Readings!F6": -4}, example)).title
+    assert labelled(edited(lambda book: book["Readings"].delete_rows(1), example))
+    assert not labelled(edited({"Readings!F5": -3, "Readings!F6": -4}, example))
 
 
 def run(*arguments, cwd):

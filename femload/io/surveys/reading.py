@@ -16,6 +16,7 @@ from femload.io.surveys.places import BENCHMARK
 from femload.io.surveys.screening import screen
 from femload.io.surveys.zero_file import after, zero_observations
 from femload.io.tables import read_sheets
+from femload.io.workbook.readings import example_notes
 from femload.model.structure import Model
 from femload.model.survey import Reading, Survey
 from femload.phrases import listing
@@ -104,6 +105,7 @@ def _outcomes(path: PathLike, model: Model) -> Outcomes:
     found = _visits(observations, observer)
     told_apart = len({visit.date for visit in found}) == len(found)
     outcomes: Outcomes = []
+    example = example_notes(Path(path))
     for visit in found:
         when = visit.date if told_apart and visit.date else visit.epoch
         name = file if told_apart and not visit.faults else f"{file} ({label(when)})"
@@ -111,6 +113,7 @@ def _outcomes(path: PathLike, model: Model) -> Outcomes:
         readings = tuple([Reading(item.point, item.gauge, item.value, item.sigma, item.setup) for item in movements])
         blanks = [*observer.blanks[None], *(observer.blanks[visit.date.date()] if visit.date else ())]
         said = (
+            *example,
             *layout.notes,
             *[f"No value, and left out: {listing(blanks)}."] * bool(blanks),
             *_sign_notes(movements),

@@ -14,7 +14,7 @@ from femload.io.schema.document import Document, build_model
 from femload.io.tables import Sheet, read_sheet, read_sheets
 from femload.io.toml import read_toml, write_toml
 from femload.io.workbook.reading import read_workbook
-from femload.io.workbook.readings import BANNER, Rows, own_rows, reading_rows
+from femload.io.workbook.readings import BANNER, Rows, example_notes, own_rows, reading_rows
 from femload.io.workbook.writing import write_workbook
 
 _FILE_KEYS = {"": ("section_tables",), "job": ("logo", "photographs"), "survey": ("before",)}
@@ -25,7 +25,7 @@ def convert(source: Path, target: Path, to_workbook: bool, readings: Path | None
     if is_workbook(source):
         workbook = read_workbook(source)
         workbook.check()
-        document, sheet, simulated = workbook.document, workbook.readings, workbook.simulated
+        document, sheet, simulated = workbook.document, workbook.readings, bool(example_notes(source))
     else:
         document, sheet, simulated = read_toml(source), None, False
         readings = readings or next((path for path in [readings_beside(source)] if path.exists()), None)

@@ -8,7 +8,7 @@ from femload.io.headers import fold
 from femload.io.schema.document import FORMAT
 from femload.io.tables import Sheet, read_sheets
 from femload.io.workbook.layout import TOP, pages
-from femload.io.workbook.readings import EXAMPLE, holds_example
+from femload.io.workbook.readings import EXAMPLE
 from femload.io.workbook.sheets import Reader
 
 
@@ -35,7 +35,6 @@ def read_workbook(path: Path) -> Reader:
             reader.read(page, sheets[page.table])
         if reader.document.get("format", FORMAT) != FORMAT:
             reader.model()  # refused here, before sheets that a later format may have changed are read
-    reader.simulated = holds_example(sheets.values())
     reader.readings = sheets.get("readings")
     order = [*(slot.label for slot in pages()[TOP].slots), "units", "materials", "sections", "nodes", "members"]
     reader.document = {key: reader.document[key] for key in order if key in reader.document} | reader.document

@@ -1,11 +1,13 @@
 """The sheet Readings: its plain form, and telling a worked example from a survey."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from femload.io.excel import is_workbook, sheet_names
 from femload.io.headers import fold
-from femload.io.tables import Cell, Sheet
+from femload.io.tables import Cell, Sheet, read_sheets
 from femload.io.units import factor
 from femload.io.workbook.headings import imperial, units_of
 from femload.io.workbook.layout import guide
@@ -53,13 +55,13 @@ def _content(cell: Cell) -> object:
     return cell.value
 
 
-def holds_example(sheets: Iterable[Sheet]) -> bool:
-    """Whether most of the workbook's readings are still the simulated ones that it came with."""
-    named = {fold(sheet.name): sheet for sheet in sheets}
-    if not {"readings", fold(EXAMPLE)} <= named.keys():
-        return False
-    example, present = (_values(named[name]) for name in (fold(EXAMPLE), "readings"))
-    return 2 * len(present & example) > len(present)
+def example_notes(path: Path) -> list[str]:
+    """What a survey from this file must say of itself, if most of it is still the example that the file came with."""
+    if not is_workbook(path) or not {"readings", fold(EXAMPLE)} <= set(map(fold, sheet_names(path))):
+        return []
+    example, present = (_values(read_sheets(path, name)[0]) for name in (EXAMPLE, "Readings"))
+    mostly = 2 * len(present & example) > len(present)
+    return ["These are the workbook's simulated example readings, not measurements."] * mostly
 
 
 def _values(sheet: Sheet) -> set[tuple[object, float]]:

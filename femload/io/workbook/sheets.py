@@ -32,7 +32,6 @@ class Reader:
     places: dict[Key, Place] = field(default_factory=dict)
     faults: list[tuple[Key, str]] = field(default_factory=list)
     readings: Sheet | None = None
-    simulated: bool = False  # whether the readings are still the worked example's
 
     def model(self) -> Model:
         """The document's model. Its faults and the sheets' own are raised together, each with its cell."""
