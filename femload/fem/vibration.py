@@ -11,6 +11,7 @@ from femload.fem.mass import mass_matrix
 from femload.fem.repeated import repeated_solver, symmetric_lu
 
 _DENSE_UP_TO = 500  # unknowns
+_FEW = 10  # modes, whose solves are too few to repay a search for the quickest factors
 _MASSLESS = 1e-14  # of the first mode's 1/ω²: below it there is only round-off
 _RESIDUAL_BLOCKS = 3
 
@@ -45,14 +46,15 @@ class Vibration:
         """The first modes: fewer than `count` if the mesh has no more."""
         size, massive = len(self.massive), np.flatnonzero(self.massive)
         if size <= _DENSE_UP_TO or 4 * count >= size:
-            omega, shapes = _dense_modes(self.mass.toarray(), self.stiffness.toarray())
+            omega, shapes = _dense_modes(self.mass.toarray(), self.stiffness.toarray(), count)
         elif len(massive) <= max(8 * count, 100):
             # Few masses: Lanczos would run out of directions, and the masses' deflections span every mode.
             pushes = np.zeros((size, len(massive)))
             pushes[massive, np.arange(len(massive))] = 1.0
             omega, shapes = self._within(np.linalg.qr(self.deflect(pushes))[0])
         else:
-            inverse = LinearOperator((size, size), repeated_solver(self.stiffness), dtype=float)
+            solve = symmetric_lu(self.stiffness).solve if count <= _FEW else repeated_solver(self.stiffness)
+            inverse = LinearOperator((size, size), solve, dtype=float)
             start = np.random.default_rng(0).standard_normal(size)
             _, basis = eigsh(self.stiffness, count, self.mass, sigma=0.0, OPinv=inverse, v0=start)
             omega, shapes = self._within(basis)
@@ -90,9 +92,11 @@ class Vibration:
         return omega, basis @ weights
 
 
-def _dense_modes(mass: Floats, stiffness: Floats) -> tuple[Floats, Floats]:
+def _dense_modes(mass: Floats, stiffness: Floats, count: int = 0) -> tuple[Floats, Floats]:
     """Solved for 1/ω², which makes the low modes the accurate ones and lets freedoms have no mass."""
-    flexibility, shapes = eigh(mass, stiffness, overwrite_a=True, overwrite_b=True, check_finite=False)
+    size = len(mass)
+    some = (size - count, size - 1) if 0 < 8 * count < size else None  # otherwise all are found sooner
+    flexibility, shapes = eigh(mass, stiffness, subset_by_index=some, overwrite_a=True, check_finite=False)
     kept = np.flatnonzero(flexibility > max(_MASSLESS * flexibility[-1], 0.0))[::-1]
     omega = 1 / np.sqrt(flexibility[kept])
     return omega, shapes[:, kept] * omega
