@@ -74,13 +74,13 @@ def build_elements(mesh: Mesh, node_axes: Floats | None) -> Elements:
         stiffness = clamped.copy()
         condensed = clamped[sprung] @ follow
         # What cancels must be exactly zero, or round-off would hold a mechanism up.
-        carries = _carrying(mesh.springs[sprung] == 0)
+        carries = carrying(mesh.springs[sprung] == 0)
         condensed *= carries[:, :, None] & carries[:, None]
         stiffness[sprung] = (condensed + condensed.mT) / 2
     return Elements(_transform(mesh, node_axes), clamped, stiffness, sprung, follow, give)
 
 
-def _carrying(released: Bools) -> Bools:
+def carrying(released: Bools) -> Bools:
     """The end forces that an element can still carry. One release frees it to stretch or twist, and two to bend."""
     carries = ~released
     for own in ([0, 6], [3, 9], [1, 5, 7, 11], [2, 4, 8, 10]):

@@ -51,7 +51,7 @@ class Frame:
         self.spins = csr_array((0, self.size))
         self._hold(*node_spins(self.stiffness, np.unique(mesh.nodes[self.elements.sprung]), active & ~self.held))
         if not model.plane:
-            self._hold(*line_spins(mesh, self.elements.stiffness, self.stiffness, self.supported, self.to_global))
+            self._hold(*line_spins(mesh, self.stiffness, self.supported, self.to_global))
         mode = self._factorise()
         if mode is not None and self._moving_most(mode)[1] >= 3:
             self._hold(*shared_spins(self.stiffness, self.free))

@@ -9,6 +9,7 @@ from scipy.sparse import coo_array, csr_array, diags_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from femload.fem.arrays import Bools, Floats, Ints
+from femload.fem.elements import carrying
 from femload.fem.joints import STRAIGHT_WITHIN
 from femload.fem.mesh import Mesh
 
@@ -37,23 +38,25 @@ def node_spins(stiffness: csr_array, nodes: Ints, unknown: Bools) -> tuple[csr_a
     return spins, spins.T @ (spins * firmness[:, None]).tocsr()
 
 
-def line_spins(
-    mesh: Mesh, elements: Floats, stiffness: csr_array, supported: Bools, to_global: csr_array
-) -> tuple[csr_array, csr_array]:
+def line_spins(mesh: Mesh, stiffness: csr_array, supported: Bools, to_global: csr_array) -> tuple[csr_array, csr_array]:
     """Those of straight lines of beams about their axes, as of a tower's legs. Each is held at one node.
 
     They are found from the geometry: the rounding of its coordinates gives such a line a trace of stiffness, against
     which it would turn by whole radians.
     """
-    count, diagonal = len(mesh.coordinates), np.einsum("eii->ei", elements)
-    links = mesh.nodes[diagonal[:, 3] > 0]
+    # The lengths between joints, so that dividing the members changes nothing.
+    count, joints = len(mesh.coordinates), max(mesh.node_index.values()) + 1
+    opens, closes = (np.flatnonzero((mesh.nodes[:, end] < joints) & ~mesh.rigid) for end in range(2))
+    ends = np.column_stack([mesh.nodes[opens, 0], mesh.nodes[closes, 1]])
+    carries = carrying(np.hstack([mesh.springs[opens, :6], mesh.springs[closes, 6:]]) == 0)
+    links = ends[carries[:, 3]]
     _, group = connected_components(coo_array((np.ones(len(links)), links.T), shape=(count, count)), directed=False)
     # Each direction about which something resists, and the group that it holds.
-    element, end, axis = np.nonzero(diagonal[:, [[4, 5], [10, 11]]] > 0)
+    length, end, axis = np.nonzero(carries[:, [[4, 5], [10, 11]]])
     held = np.flatnonzero(supported & (np.arange(len(supported)) % 6 >= 3))
     own_axes = to_global.T.tocsr()[held] @ csr_array(np.tile(np.eye(6)[:, 3:], (count, 1)))
-    about = np.vstack([mesh.axes[element, 1 + axis], own_axes.toarray()])
-    holds = group[np.concatenate([mesh.nodes[element, end], held // 6])]
+    about = np.vstack([mesh.axes[opens[length], 1 + axis], own_axes.toarray()])
+    holds = group[np.concatenate([ends[length, end], held // 6])]
     products = (about[:, :, None] * about[:, None]).reshape(-1, 9).T
     resisted = np.column_stack([np.bincount(holds, part, group.max() + 1) for part in products]).reshape(-1, 3, 3)
     lines = np.bincount(group) > 1

@@ -262,6 +262,15 @@ def test_a_tower_with_continuous_legs_is_as_if_their_feet_were_held_from_spinnin
     assert np.abs(list(femload.solve(loose).displacements.values()))[:, 3:].max() < 0.01
 
 
+def test_a_leg_does_not_spin_when_its_hinged_braces_are_divided():
+    tower, hinge = femload.new_model("tower", panels=3, height=9), End.released("ry", "rz")
+    braces = {"start": End.released("rx", "ry", "rz"), "end": hinge}
+    members = {n: replace(m, truss=False, **({} if "leg" in n else braces)) for n, m in tower.members.items()}
+    loose = replace(tower, members=members, nodes={name: np.round(place, 3) for name, place in tower.nodes.items()})
+    held = replace(loose, supports=dict.fromkeys(tower.supports, femload.Support.holding("ux", "uy", "uz", "rz")))
+    close(femload.assess(loose).critical_factor, femload.assess(held).critical_factor, 1e-2)
+
+
 def test_a_skew_hinge_in_space_passes_torque():
     nodes, pin = {"A": (0, 0, 0), "C": (1, 2, 2), "B": (2, 4, 4)}, End.released("ry", "rz")
     members = {"M": member("AC", end=pin), "R": member("CB", start=pin)}
