@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 from femload.errors import InputError
 from femload.io.cells import Cell, Origin, Row, looks_numeric, with_decimals
 from femload.io.excel import MAX_CELLS, is_workbook, read_contents
-from femload.io.files import PathLike, decode, readable, replacing
+from femload.io.files import PathLike, read_text, replacing
 from femload.io.headers import Column, fold, split_header, unit_in
 
 __all__ = ["Cell", "Column", "Row", "Sheet", "Table", "put", "read_sheet", "read_sheets", "write_csv", "write_table"]
@@ -26,7 +26,7 @@ __all__ = ["Cell", "Column", "Row", "Sheet", "Table", "put", "read_sheet", "read
 T = TypeVar("T")
 MAX_TEXT_BYTES = 100_000_000
 MAX_TITLE_ROWS = 200
-MAX_COLUMNS = 16_384  # as in Excel
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384  # as in Excel
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
@@ -104,7 +104,10 @@ def read_sheets(path: PathLike, only: str | None = None) -> list[Sheet]:
     path = Path(path)
     if is_workbook(path):
         return [_sheet(Origin(path, name), rows) for name, rows in read_contents(path, only).items()]
-    return [sheet_of_text(decode(readable(path, MAX_TEXT_BYTES).read_bytes(), path)[0], path)]
+    text = read_text(path, MAX_TEXT_BYTES)
+    if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
+        raise InputError(f"{path}: this is past the limit of {MAX_ROWS:,} rows; split the file")
+    return [sheet_of_text(text, path)]
 
 
 def read_sheet(path: PathLike, name: str | None = None, suits: Callable[[Sheet], bool] = bool) -> Sheet:

@@ -1,6 +1,7 @@
 """The rows of a training set's Points and Curves sheets, as gauges and actions."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from femload.errors import InputError, Problem, suggestion
@@ -86,6 +87,8 @@ def read_action(entry: Entry, model: Model) -> tuple[Action, float]:
     node, member, name = (entry[key].text or None for key in ("node", "member", "name"))
     action = Action(kind, 1.0, entry["direction"].text.lower() or None, node, member, at, start, end, name=name)
     entry.refuse(action_problems(model, (), action))
+    if node:  # a support's movement passes with a stray member or distance, which would then be taken for its place
+        action = replace(action, member=None, at=None)
     if kind == "lost-member":
         return action, 1.0
     size, dimension, heading = (

@@ -104,3 +104,12 @@ def test_plastic_hinges_stop_it():
         model = femload.from_anastruct(system, "m", "kN", without=["nonlinear"])
     assert "plastic hinges" in str(warned[0].message)
     assert model.nodes["2"] == (5.1, 0, 0)
+
+
+@pytest.mark.parametrize(("spring", "load"), [(-5.0, 1.0), (np.nan, 1.0), (5.0, 1e100)])
+def test_numbers_that_cannot_be_are_refused(spring, load):
+    system = anastruct.SystemElements()
+    system.add_element([[0, 0], [5, 0]], spring={1: spring})
+    system.q_load(load, 1)
+    with pytest.raises(femload.InputError, match="element 1"):
+        femload.from_anastruct(system, "m", "kN")

@@ -245,3 +245,11 @@ def test_what_cannot_be_represented_stops_it_until_the_user_chooses(read, kind, 
 def test_faults_name_their_cell(read, sheets, message):
     with pytest.raises(InputError, match=message):
         read(**sheets)
+
+
+def test_a_hinge_stiffness_below_zero_is_refused(tmp_path):
+    hinge = (
+        {"Name": "H", "Member": "B1", "Position": "Begin"} | HELD | {"fiy": "Flexible", "Stiffness Fiy [MNm/rad]": -2}
+    )
+    with pytest.raises(femload.InputError, match=r"RelConnectsStructuralMember, cell .* not below zero"):
+        femload.import_model(saf(tmp_path / "hall.xlsx", RelConnectsStructuralMember=[hinge]))

@@ -64,6 +64,8 @@ def test_a_thousand_dates_in_rows_or_in_columns(tmp_path, across):
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="limit of 1,048,576 rows"):
+        surveys(tmp_path, "at,dz_mm\n" + "1,2\n" * 2**20)
     monkeypatch.setattr(layout, "MAX_NUMBERS", 5)
     with pytest.raises(InputError, match="limit of 5 readings"):
         surveys(tmp_path, LEVELS, PORTAL, sigma="1 mm")

@@ -216,3 +216,11 @@ def test_a_training_set_of_the_first_release_opens_whole():
     uniform_load = [x * (6**3 - 12 * x**2 + x**3) / 24, 5 * 6**4 / 384, -(6**3) / 24, -0.15 * 6**2 / 8]
     assert training.responses[[4, 11]] * rigidity == pytest.approx(np.array([central_force, uniform_load]))
     assert training.responses[-1] == pytest.approx([0.25, 0.5, -1 / 6, 0])
+
+
+def test_a_stray_distance_does_not_move_a_settlement(tmp_path):
+    book = load_workbook(Path(__file__).with_name("format-1.xlsx"))
+    book["Curves"]["D17"] = 3
+    book.save(tmp_path / "curves.xlsx")
+    action = read_training_set(tmp_path / "curves.xlsx", build_model(beam_document())).actions[-1]
+    assert (action.kind, action.node, action.at) == ("settlement", "B", None)

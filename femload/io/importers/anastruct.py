@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from femload.errors import InputError
+from femload.io.cells import HUGE
 from femload.io.importers.draft import Draft, Entry, Log, Options
 from femload.io.importers.entries import bare, end_entries, rounded
 from femload.io.importers.importing import checked, imported
@@ -34,6 +35,7 @@ def from_anastruct(
         raise InputError("give an anastruct SystemElements that has at least one element")
     if not (length_unit and force_unit):
         raise InputError('anastruct has no units; state yours, as in from_anastruct(system, "m", "kN")')
+    _check_numbers(system)
     units, log = Units(length_unit, force_unit), Log()
     for number in system.non_linear_elements:
         log.cannot("nonlinear", "elements with plastic hinges", str(number))
@@ -69,6 +71,18 @@ def from_anastruct(
     for note in (*result.changed, *result.left_out):
         warnings.warn(f"importing from anastruct: {note}", stacklevel=2)
     return result.model
+
+
+def _check_numbers(system: Any) -> None:
+    """anastruct takes any number. Here a spring below zero, or one that is not a number, would pass for rigid."""
+    for number, element in system.element_map.items():
+        if not all(spring >= 0 for spring in (element.springs or {}).values()):
+            raise InputError(f"element {number} has a spring below zero, or not a number; correct it in the system")
+        if not np.all(np.abs([element.angle, *element.all_qp_load, *element.all_qn_load]) < HUGE):
+            raise InputError(f"element {number} has an end or a load that is not finite; correct it in the system")
+    for number, angle in system.inclined_roll.items():
+        if not math.isfinite(angle):
+            raise InputError(f"the roller at node {number} has an angle that is not finite; correct it in the system")
 
 
 def _member(system: Any, element: Any, sections: dict[tuple[float, float], str], units: Units) -> Entry:
