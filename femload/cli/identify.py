@@ -87,6 +87,7 @@ def identify(
       femload identify portal.toml "surveys/*.csv" --json
     """
     from femload.io.files import expanded
+    from femload.io.surveys.zero_file import zero_file
 
     if model_file.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{model_file}: the model comes first, a .toml or .xlsx file, and then the surveys")
@@ -97,6 +98,7 @@ def identify(
     _check_outputs(reports, loads, inputs)
     with working("Reading"):
         model = femload.read_model(model_file)
+        inputs += filter(None, [zero_file(model)])
         surveys = list(femload.read_each_survey(survey_files or [model_file], model))
         if loads and len(surveys) > 1:
             raise InputError("--loads writes the loads of one survey; give one")

@@ -38,7 +38,8 @@ class Equivalent:
     passed: Passed
 
 
-def reduce_to_nodes(frame: Frame, loading: Loading) -> Equivalent:
+def reduce_to_nodes(frame: Frame, loading: Loading, trial: bool = False) -> Equivalent:
+    """A moment that nothing resists is refused, unless the loads are only on `trial`: it then moves nothing."""
     terms = Terms.join(loading.terms)
     case, element, end_loads, start_state = _clamped_ends(frame, terms, loading.count)
     on_nodes = np.einsum("eij,ei->ej", frame.elements.transform[element], end_loads)
@@ -46,7 +47,8 @@ def reduce_to_nodes(frame: Frame, loading: Loading) -> Equivalent:
     forces = coo_array((on_nodes.ravel(), places), shape=(frame.size, loading.count)).tocsr()
     if loading.nodal:
         forces = forces + _matrix(frame, loading.nodal, loading.count)
-    _refuse_spinning(frame, forces)
+    if not trial:
+        _refuse_spinning(frame, forces)
     imposed, driving = csr_array(forces.shape), forces
     if loading.ground:
         ground = _matrix(frame, loading.ground, loading.count)

@@ -34,7 +34,8 @@ class Influence:
     def factors(self, loading: Loading | Sequence[Iterable[Action]]) -> csr_array:
         """The same, as sparse weights of the rows of `basis`: a few numbers a case, however many gauges there are."""
         frame = self.frame
-        loads = reduce_to_nodes(frame, loading if isinstance(loading, Loading) else load_cases(frame, loading))
+        trial = isinstance(loading, Loading)
+        loads = reduce_to_nodes(frame, loading if isinstance(loading, Loading) else load_cases(frame, loading), trial)
         direct = self.probes.direct(loads)
         if loads.imposed.nnz:
             direct = direct + self.probes.operator @ loads.imposed

@@ -27,11 +27,15 @@ def fits(chi2: float, spare: int) -> bool:
 
 @dataclass(frozen=True)
 class Cautions:
-    """`further` is an action past the number allowed that the readings plainly call for."""
+    """`further` is an action past the number allowed that the readings plainly call for.
+
+    `wrong_sign` is a quantity with whose readings reversed the survey would fit.
+    """
 
     first: Account
     survey: Survey
     further: Family | None = None
+    wrong_sign: str | None = None
 
     @cached_property
     def spare(self) -> int:
@@ -87,6 +91,8 @@ class Cautions:
                 "accuracy. Check the supports, the sections, the readings' signs and their accuracy; "
                 "or widen [search], or allow more actions at once."
             )
+        if self.wrong_sign:
+            yield f"The readings would fit if those of {self.wrong_sign} had the opposite sign: check its sense."
         if self.clustered:
             yield "Several readings close together were left out. Read them again: a load there might look the same."
         if further := self.further:
@@ -120,4 +126,4 @@ class Cautions:
             sinking = np.array([i for i in lines.settlements if lines.families[i].direction == "z"], np.intp)
             each = design.columns(sinking, np.ones((len(sinking), 2)))
             if np.linalg.norm(each.sum(axis=0)) < 1e-6 * np.abs(each).max(initial=0.0):
-                yield "No height is tied to a benchmark, so only the differences between the supports are known."
+                yield "Only the differences between the supports are known: tie the heights to a benchmark."

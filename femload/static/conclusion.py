@@ -1,16 +1,17 @@
 """The default method on one survey, from the search to the verdict."""
 
 from collections import Counter
+from dataclasses import replace
 
 from femload.fem.arrays import Ints
 from femload.model.survey import Survey
 from femload.static import advice
 from femload.static.accounts import Account
-from femload.static.cautions import Cautions
+from femload.static.cautions import Cautions, fits
 from femload.static.coverage import coverage
 from femload.static.evidence import Inquiry
 from femload.static.exploration import Exploration
-from femload.static.families import Family
+from femload.static.families import Family, is_vertical
 from femload.static.finding import Explanation, Finding, Verdict
 from femload.static.investigator import Investigator
 from femload.static.rivals import gather
@@ -31,6 +32,8 @@ def conclude(investigator: Investigator, survey: Survey) -> Finding:
         search, accounts = _accounts(inquiry, 0)
     first = accounts[0]
     cautions = Cautions(first, survey, _further_action(search, first))
+    if not cautions.fitting and (reversed_ := _wrong_sign(investigator, survey)):
+        cautions = Cautions(first, survey, wrong_sign=reversed_)
     verdict = _verdict(first, cautions)
     unseen, could_hide = coverage(inquiry, first.outliers, explained=bool(first.slots))
     return Finding(
@@ -48,6 +51,20 @@ def conclude(investigator: Investigator, survey: Survey) -> Finding:
         with_outliers=_with_outliers(first, positions),
         notes=(*investigator.frame.mesh.notes, *cautions.notes(unseen)),
     )
+
+
+def qualified(investigator: Investigator, finding: Finding) -> Finding:
+    """The threshold method passes or fails each action by its ratios alone, which is not enough to pass a frame on."""
+    best, doubt = finding.best, ""
+    if best is None:
+        return finding
+    if finding.verdict == "no-load":
+        doubt = "the threshold method does not bound the load that the noise could hide; use the default method"
+    elif not fits(best.chi2, len(finding.survey.readings) - 1):
+        doubt = "the action that passes the threshold misses the readings by more than their accuracy"
+    unseen, could_hide = coverage(investigator.inquiry(finding.survey), (), explained=True)
+    upward = any(is_vertical(finding.model, action) and action.value > 0 for action in best.actions)
+    return replace(finding, doubt=doubt, unseen=unseen, could_hide=() if doubt else could_hide, upward=upward)
 
 
 def _accounts(inquiry: Inquiry, most_blunders: int) -> tuple[Exploration, list[Account]]:
@@ -73,6 +90,18 @@ def _further_action(search: Exploration, first: Account) -> Family | None:
         return None
     (added, *_) = Counter(leader.hypothesis) - Counter(best.hypothesis)
     return design.lines.families[added]
+
+
+def _wrong_sign(investigator: Investigator, survey: Survey) -> str | None:
+    """The quantity, if any, with whose readings reversed the survey would fit."""
+    quantities, found = dict.fromkeys(gauge.quantity for gauge in survey.gauges), []
+    for quantity in quantities if len(quantities) > 1 else ():
+        readings = (replace(r, value=-r.value) if r.gauge.quantity == quantity else r for r in survey.readings)
+        turned = replace(survey, readings=tuple(readings))
+        first = _accounts(investigator.inquiry(turned), 0)[1][0]
+        if Cautions(first, turned).fitting:
+            found.append((first.best.log_evidence, quantity))
+    return max(found)[1] if found else None
 
 
 def _verdict(first: Account, cautions: Cautions) -> Verdict:

@@ -106,10 +106,10 @@ def list_families(frame: Frame, scope: Scope) -> list[Family]:
     ]
 
 
-def is_vertical(model: Model, family: Family) -> bool:
+def is_vertical(model: Model, family: Family | Action) -> bool:
     """Whether a negative size means a downward load or settlement."""
     if family.kind == "pattern":
-        pattern = model.patterns[str(family.place)]
+        pattern = model.patterns[str(family.name if isinstance(family, Action) else family.place)]
         return pattern.dimension == "pressure" and pattern.loads[0].direction == "z"
     return family.direction == "z" and family.kind in ("force", "uniform", "settlement")
 

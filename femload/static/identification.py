@@ -15,12 +15,11 @@ from femload.model.validation import survey_problems
 from femload.parallel import in_order
 from femload.static import decomposition
 from femload.static.calibration import Calibration
-from femload.static.cautions import fits
-from femload.static.conclusion import conclude
+from femload.static.conclusion import conclude, qualified
 from femload.static.finding import Finding
 from femload.static.investigator import Investigator
 from femload.static.threshold import identify_by_threshold
-from femload.static.training import TrainingSet, training_set, training_set_from
+from femload.static.training import TrainingSet, training_set_from
 
 MAX_READINGS = 3000
 Result = TypeVar("Result")
@@ -106,15 +105,6 @@ def _threads() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _threshold_doubt(finding: Finding) -> str:
-    """The threshold method passes or fails each action by its ratios alone, which is not enough to pass a frame on."""
-    if finding.verdict == "no-load":
-        return "the threshold method does not bound the load that the noise could hide; use the default method"
-    if finding.best and not fits(finding.best.chi2, len(finding.survey.readings) - 1):
-        return "the action that passes the threshold misses the readings by more than their accuracy"
-    return ""
-
-
 class _Job:
     def __init__(self, model: Model, options: Options) -> None:
         if options.member and (options.calibration or options.method == "threshold"):
@@ -162,11 +152,10 @@ class _Job:
         options = self.options
         if not self.trained.issuperset(survey.gauges):
             self._train([survey])
+        assert self.investigator is not None
         if options.method == "threshold":
-            finding = self._by_threshold(survey)
-            finding = replace(finding, doubt=_threshold_doubt(finding))
+            finding = qualified(self.investigator, self._by_threshold(survey))
         else:
-            assert self.investigator is not None
             finding = conclude(self.investigator, survey)
             if self.training:
                 with suppress(InputError):  # the threshold method stands beside the default only where it applies
@@ -177,17 +166,12 @@ class _Job:
 
     def _train(self, surveys: list[Survey]) -> None:
         options, gauges = self.options, [gauge for survey in surveys for gauge in survey.gauges]
-        if options.method == "threshold":
-            self.training = self.training if options.training else training_set(self.model, *surveys)
-        else:
-            beliefs = options.calibration.beliefs if options.calibration else ()
-            self.investigator = Investigator(self.model, gauges, bool(options.member), beliefs)
-            if not options.training and not options.member:
-                self.training = None
-                with suppress(InputError):
-                    self.training = training_set_from(
-                        self.investigator.influence, self.investigator.lines.cases, surveys
-                    )
+        beliefs = options.calibration.beliefs if options.calibration else ()
+        self.investigator = Investigator(self.model, gauges, bool(options.member), beliefs)
+        if not options.training and not options.member:
+            self.training = None
+            with suppress(*() if options.method == "threshold" else (InputError,)):
+                self.training = training_set_from(self.investigator.influence, self.investigator.lines.cases, surveys)
         self.trained = set(gauges)
 
     def _by_threshold(self, survey: Survey) -> Finding:

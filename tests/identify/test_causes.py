@@ -7,7 +7,7 @@ import pytest
 from paper_beam import STATIONS, STEEL, W10X60, beam, sag, survey_of
 
 import femload
-from femload import Action, Gauge, Member, Model, Section
+from femload import Action, End, Gauge, Member, Model, Section
 from femload.model.parts import PINNED, ROLLER
 from femload.model.search import Search
 
@@ -108,3 +108,31 @@ def test_a_chord_is_judged_between_its_panel_points():
     truss = Model(nodes, members, {"B0": PINNED, "B8": ROLLER}, plane=True)
     survey = femload.simulate_survey(truss, [], [Gauge("uz", f"B{i}") for i in range(1, 8)], 3e-3, seed=0)
     assert femload.identify(truss, survey).unseen == ()
+
+
+def test_a_tiltmeter_that_reads_the_other_way_is_named():
+    gauges = [Gauge(quantity, None, "B1", at) for at in STATIONS.tolist() for quantity in ("uz", "ry")]
+    values = femload.Solution(beam(), [Action("force", -4e4, "z", member="B1", at=2.0)]).read(gauges)
+    finding = femload.identify(beam(), survey_of(values * np.tile([1, -1], 11), gauges))
+    assert finding.verdict == "no-fit" and "those of ry had the opposite sign" in " ".join(finding.notes)
+
+
+def test_the_threshold_method_too_names_what_the_survey_cannot_see():
+    model = femload.new_model("frame-2d")
+    floor = [name for name in model.members if not name.startswith("C")]
+    gauges = [Gauge("uz", None, floor[0], at) for at in (1.0, 2.0, 3.0, 4.0)]
+    survey = femload.simulate_survey(model, [Action("force", -5e4, "z", member=floor[0], at=2.0)], gauges, 1e-4)
+    default, threshold = (femload.identify(model, survey, method=method) for method in ("default", "threshold"))
+    assert floor[-1] in threshold.unseen and threshold.unseen == default.unseen
+    assert femload.assess(threshold).status != "pass"
+
+
+def test_hinged_braces_on_legs_that_can_spin_are_searched():
+    tower, hinge = femload.new_model("tower", panels=3, height=9, leg="CHS139.7x6"), End.released("ry", "rz")
+    ends = {"start": End.released("rx", "ry", "rz"), "end": hinge}
+    members = {n: replace(m, truss=False, **({} if n.startswith("leg") else ends)) for n, m in tower.members.items()}
+    nodes = {name: tuple(np.round(place, 3).tolist()) for name, place in tower.nodes.items()}
+    model = replace(tower, nodes=nodes, members=members, search=Search())
+    gauges = [Gauge(quantity, name) for name in nodes for quantity in ("ux", "uy", "uz")]
+    finding = femload.identify(model, femload.simulate_survey(model, [Action("force", 2e4, "y", "T2")], gauges, 1e-4))
+    assert finding.best.actions[0].value == pytest.approx(2e4, rel=0.1)
