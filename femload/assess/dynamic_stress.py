@@ -10,6 +10,7 @@ from femload.assess import wording
 from femload.assess.bracing import Bracings
 from femload.assess.buckling import Buckling
 from femload.assess.checker import Outcome
+from femload.assess.excess import Excess
 from femload.assess.lines import Lines
 from femload.assess.results import Check, Status, worst
 from femload.assess.running import Running, steady_running
@@ -19,7 +20,6 @@ from femload.assess.stress_points import stress_points
 from femload.assess.tally import Tally
 from femload.dynamic.result import Recovery
 from femload.fem.arrays import Floats, Ints
-from femload.fem.newmark import histories
 from femload.fem.statics import Response
 from femload.fem.stations import Stations
 from femload.fem.systems import build_system, to_modes
@@ -28,7 +28,7 @@ from femload.model.structure import Model
 _NO_FIT = "the recovered forces do not reproduce the record"
 _START_UP = "Starting and stopping, which may stress it more: the record is of steady running, and is taken as such."
 _VALUES_AT_ONCE = 2_000_000
-_FAINT = 1e-4  # of the busiest mode's energy, as an amplitude
+_FOLLOWED = 0.25  # of the sample rate: a few residual modes stand for all the faster ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,15 +115,10 @@ class _Motion:
         system = build_system(model, dt)
         frame, size = system.vibration.frame, len(system.inputs)
         everything = eye_array(size, format="csr")
-        modal = to_modes(replace(system, sensors=everything, order=np.zeros(size, np.intp), residual=0 * system.inputs))
-        count = len(modal.omega)
-        coordinates = replace(modal, sensors=np.eye(count), order=np.zeros(count, np.intp), residual=0 * modal.inputs)
-        moves = running.response(coordinates, dt) if running else 0
-        moves = moves + histories(coordinates, running.rest if running else forces, dt)
-        excess = moves - forces @ modal.inputs.T / modal.omega**2
-        energy = np.abs(excess).max(axis=0) * modal.omega
-        kept = energy >= _FAINT * energy.max()
-        self.amounts = np.hstack([forces, excess[:, kept]])  # (samples, inputs and modes)
+        whole = replace(system, sensors=everything, order=np.zeros(size, np.intp), residual=0 * system.inputs)
+        modal = to_modes(whole, _FOLLOWED / dt)
+        self._excess = Excess(modal, forces, dt, running)
+        self._instants, self.amounts = self._excess.telling()
 
         static = Response(frame, [model.known_loads(), *([force.action] for force in model.dynamics.inputs.values())])
         self.stations = Stations(frame, static.loads.terms)
@@ -132,7 +127,7 @@ class _Motion:
             self.steel.forces(self.stations.states(static, c)) for c in range(1 + forces.shape[1])
         )
         # A mode's forces are linear along an element: (elements, 6, modes) at its start, and their rise to its end.
-        starts = frame.start_states @ system.vibration.spread(modal.sensors[:, kept])
+        starts = frame.start_states @ system.vibration.spread(modal.sensors)
         self._start = starts.reshape(len(frame.mesh.member), 12, -1)[:, 6:] * self.steel.real[:, None, None]
         self._rise = np.zeros_like(self._start)
         self._rise[:, 4:] = self._start[:, [2, 1]] * [[1.0], [-1.0]] * frame.mesh.lengths[:, None, None]
@@ -151,7 +146,7 @@ class _Motion:
         return static + start + self.stations.share[..., None] * rise
 
     def worst_instants(self, steady: Floats) -> Ints:
-        """For each element, when the normal stress at the ends of its pieces is greatest, with `steady` forces."""
+        """For each element, the row of `amounts` with most normal stress at its pieces' ends, with `steady` forces."""
         steel, stations = self.steel, self.stations
         piece = np.repeat(np.arange(len(stations.element)), 2)
         station, element = np.resize([0, -1], len(piece)), stations.element[piece]
@@ -176,5 +171,5 @@ class _Motion:
         piece, station = (index[[element]] for index in stresses.place)
         normal = stress_points(self.steel.kinds[self.steel.kind[element]][0]).normal
         fibre = normal[:, np.abs(stresses.forces[element] @ normal).argmax()]
-        history = None if stresses.unknown.any() else self.amounts @ (fibre @ self.per_amount(piece, station)[0])
-        return (int(piece[0]), int(station[0])), int(instants[element]), history
+        history = None if stresses.unknown.any() else self._excess.history(fibre @ self.per_amount(piece, station)[0])
+        return (int(piece[0]), int(station[0])), int(self._instants[instants[element]]), history

@@ -100,7 +100,7 @@ def linear_estimate(
         cleanest = _CLEANEST_COARSE if transfer.coarse else _CLEANEST_EXACT if structure.exact else _CLEANEST_AS_BUILT
         first = first_inverse(transfer, response, cleanest)
     free = tune(structure, scanned(structure, Tuned(first, np.zeros(structure.count))))
-    if (drifting := with_drift(free.posterior, response)) is not free.posterior:
+    if (drifting := with_drift(free.posterior, response, structure.exact)) is not free.posterior:
         free = tune(structure, Tuned(drifting, free.adjustments))
     return concluded(structure, free)
 

@@ -16,11 +16,11 @@ _UNEXPLAINED = 0.15  # of the slow motion: a force at the right place leaves les
 _DOMINANT = 0.125  # of the power that free vibration leaves in a channel
 
 
-def with_drift(posterior: Posterior, response: Floats) -> Posterior:
+def with_drift(posterior: Posterior, response: Floats, exact: bool) -> Posterior:
     """The posterior with a trend and a random walk in each channel, if slow motion shows that is not plainly a force's.
 
     Spare sensors tell the two apart, since a force moves them in proportion. Without any, slow motion is taken for a
-    force's only if it is most of the record.
+    force's only if it is most of the record. With an `exact` model, the evidence alone decides.
     """
     observer = posterior.observer
     transfer, conditions, noise = observer.transfer, observer.conditions, white_floor(response)
@@ -45,7 +45,7 @@ def with_drift(posterior: Posterior, response: Floats) -> Posterior:
     rival = settle(Posterior(observer, level_prior(observer)))
     trends = np.sum(((response - level) / conditions.noise[:, None]) ** 2, axis=1)
     likelier = rival.cost + 2 * np.log1p(trends).sum() < posterior.cost
-    return rival if likelier or (fresh and suspect) else posterior
+    return rival if likelier or (fresh and suspect and not exact) else posterior
 
 
 def _trend(histories: Floats) -> Floats:

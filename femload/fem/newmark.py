@@ -3,7 +3,7 @@
 The structure is at rest, and every force is zero, until one step before the first sample.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -64,23 +64,29 @@ def histories(
     """Readings (..., samples, sensors) under forces (..., samples, inputs): one history, or any batch of them."""
     shape = np.shape(forces)
     batch = np.asarray(forces, float).reshape(-1, *shape[-2:])
-    numerators, denominators = filters(system, dt)
-    modes, (count, samples, _) = len(denominators), batch.shape
+    count, samples, _ = batch.shape
     readings = batch @ system.residual.T if system.residual.any() else np.zeros((count, samples, len(system.order)))
-    length = max(512, _CHUNK // (modes * count))
     orders = np.unique(system.order)
     for done, order in enumerate(orders):
-        sensors, states = system.sensors.T * (system.order == order), np.zeros((modes, count, 2))
-        for first in range(0, samples, length):
-            modal = np.tensordot(system.inputs, batch[:, first : first + length], (1, 2))
-            for m, denominator in enumerate(denominators):
-                modal[m], states[m] = lfilter(numerators[order], denominator, modal[m], zi=states[m])
-            readings[:, first : first + length] += (modal.reshape(modes, -1).T @ sensors).reshape(
-                count, -1, len(system.order)
-            )
+        sensors = system.sensors.T * (system.order == order)
+        for rows, modal in modal_motions(system, batch, dt, order):
+            readings[:, rows] += (modal.reshape(len(modal), -1).T @ sensors).reshape(count, -1, len(system.order))
             if progress:
-                progress((done + first / samples) / len(orders))
+                progress((done + rows.stop / samples) / len(orders))
     return readings.reshape(*shape[:-1], -1)
+
+
+def modal_motions(system: ModalSystem, batch: Floats, dt: float, order: int) -> Iterator[tuple[slice, Floats]]:
+    """Stretch by stretch, a time derivative of each mode (modes, histories, samples) under a batch of forces."""
+    numerators, denominators = filters(system, dt)
+    modes, (count, samples, _) = len(denominators), batch.shape
+    length, states = max(512, _CHUNK // (modes * count)), np.zeros((modes, count, 2))
+    for first in range(0, samples, length):
+        rows = slice(first, min(first + length, samples))
+        modal = np.tensordot(system.inputs, batch[:, rows], (1, 2))
+        for m, denominator in enumerate(denominators):
+            modal[m], states[m] = lfilter(numerators[order], denominator, modal[m], zi=states[m])
+        yield rows, modal
 
 
 def step_through(system: System, forces: Floats, dt: float, progress: Callable[[float], None] | None = None) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -80,3 +81,12 @@ def test_the_band_and_the_verdict_count(band, verdict, status):
 
 def test_there_are_no_stresses_without_a_model():
     assert dynamic_stress(replace(recovery(slow(1e3)), model=None)) is None
+
+
+def test_a_long_record_is_checked_at_its_telling_instants(monkeypatch):
+    made = recovery(1e3 * np.random.default_rng(0).standard_normal(len(TIME)) + slow(2e3))
+    every = dynamic_stress(made)
+    monkeypatch.setattr(import_module("femload.assess.excess"), "_ALL_INSTANTS_UP_TO", 100)
+    some = dynamic_stress(made)
+    assert check(some, "stress").utilisation == approx(check(every, "stress").utilisation, rel=0.02)
+    assert some.peak == approx(every.peak, rel=0.02)
