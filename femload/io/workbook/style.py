@@ -27,9 +27,14 @@ _LONGEST_TEXT = 32_767
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+def fit(texts: Sequence[str]) -> bool:
+    """Whether cells can hold these texts whole."""
+    return max(map(len, texts)) <= _LONGEST_TEXT and not _UNWRITABLE.search("".join(texts))
+
+
 def writable(content: object) -> object:
     """The content, unless a cell would lose part of it."""
-    if isinstance(content, str) and (len(content) > _LONGEST_TEXT or _UNWRITABLE.search(content)):
+    if isinstance(content, str) and not fit([content]):
         raise InputError(f"a cell holds {_LONGEST_TEXT:,} characters at most, and no control ones; shorten or mend it")
     return content
 
@@ -100,7 +105,7 @@ class Sheet:
         """Keep whole columns of contents, by position from 0, for `long_tables` to put under the header."""
         self.body = columns
         for index, contents in columns.items():
-            self._widen(index, set(contents))
+            self._widen(index, contents)
 
     def mark_while_blank(self, cells: Sequence[str]) -> None:
         if cells:
@@ -122,7 +127,7 @@ class Sheet:
         self.cells.data_validation(cells, {"validate": "list", "source": source, "show_error": strict})
 
     def _widen(self, index: int, contents: Iterable[object]) -> None:
-        if longest := max((len(content) for content in contents if isinstance(content, str)), default=0):
+        if longest := max([len(content) for content in contents if isinstance(content, str)], default=0):
             self._set_width(index, max(self._widths.get(index, _NARROWEST), min(longest + 2, _WIDEST)))
 
     def _set_width(self, index: int, width: float, **options: object) -> None:

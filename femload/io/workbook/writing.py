@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
 from io import BytesIO
-from itertools import repeat, zip_longest
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -128,7 +128,8 @@ class _Book:
         purpose = "The names in the drop-down lists. Also: SHS, RHS, CHS and L in any size, such as RHS200x100x6.3."
         sheet.heading("Catalogue", purpose, False)
         sheet.header(["sections", "materials"])
-        sheet.fill(map(enumerate, zip_longest(*self.lists.values())))
+        sheet.set_body(dict(enumerate(self.lists.values())))
+        self.tables.append(sheet)
 
     def _sheet(self, name: str, main: bool) -> Sheet:
         sheet = Sheet(self.book, name.capitalize())
@@ -166,7 +167,9 @@ class _Book:
             if slot.path in used:
                 pair = shown[index], bare_unit(measure_of(slot), self.units)
                 keys = ((page.table, row.get(KEY, number)) for number, row in enumerate(rows))
-                body[index] = _contents(slot, values[index], by_kind if slot.measure is BY_KIND else repeat(pair), keys)
+                units = by_kind if slot.measure is BY_KIND else repeat(pair)
+                as_given = slot.measure is not BY_KIND and _unchanged(slot, values[index], pair)
+                body[index] = values[index] if as_given else _contents(slot, values[index], units, keys)
         sheet.set_body(body)
         self.tables.append(sheet)
         for column, slot in enumerate(page.slots, 1):
@@ -191,6 +194,15 @@ class _Book:
             sheet.drop_down(cells, f"{source.capitalize()}!{column_range(1, len(self.rows[source]))}")
 
 
+def _unchanged(slot: Slot, values: list[Any], units: UnitPair) -> bool:
+    """Whether a column is all plain names, or all bare numbers, which go into their cells as they are."""
+    kinds = set(map(type, values))
+    if kinds == {str} and slot.verbatim:
+        return all(values) and style.fit(values)
+    bare = slot.holds == "number" and not slot.many and units[0] == units[1]
+    return bare and kinds == {float} and sum(map(abs, values)) < 1e100
+
+
 def _contents(slot: Slot, values: list[Any], units: Iterable[UnitPair], keys: Iterable[Key]) -> list[object]:
     """A column's cells. The `keys` of its rows are looked at only to name a fault."""
     convert = partial(_content, slot)
@@ -204,7 +216,8 @@ def _contents(slot: Slot, values: list[Any], units: Iterable[UnitPair], keys: It
 
 
 def _content(slot: Slot, value: object, units: UnitPair) -> object:
-    return None if value is None else style.writable(to_cell(slot, value, *units))
+    content = None if value is None else style.writable(to_cell(slot, value, *units))
+    return None if content == "" else content
 
 
 def _help(page: Page, slot: Slot) -> str:
