@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from femload.fem.arrays import Floats
+from femload.fem.arrays import Bools, Floats
 from femload.fem.asbuilt import as_built
 from femload.fem.frame import Frame
 from femload.fem.subdivision import Subdivision
@@ -21,6 +21,8 @@ _FAINT = 0.003  # a pattern that changes the lowest modes' flexibility by less i
 _DAMPING_TILT = 0.3  # of the damping's spread: how far low and high modes differ from each other
 _FINER_MESH = 4  # a mesh for a twentieth of the sample rate would misplace the modes that a record shows
 _SUBSTEPS = 32  # Newmark's period is then 0.1% long at the Nyquist frequency
+_MOST_MODES = 60
+_MIXING = 0.02  # of the strongest: what any mode may take up in a structure that is not quite as drawn
 _KEPT = 0.65  # of the sample rate: faster modes only follow the force, and a few residual ones stand for them
 _PLACE_SPREAD = 0.015  # of its member's length: how far a force may be from its stated place
 FURTHEST = 6.0  # standard deviations
@@ -145,7 +147,22 @@ def _modes_with_shapes(system: System, up_to_hz: float) -> tuple[ModalSystem, Fl
     order, residual = np.pad(system.order, (0, size)), np.pad(system.residual, ((0, size), (0, 0)))
     whole = to_modes(replace(system, sensors=sensors, order=order, residual=residual), up_to_hz)
     own = replace(whole, sensors=whole.sensors[:count], order=system.order, residual=whole.residual[:count])
-    return own, whole.sensors[count:]
+    kept = _strongest(own)
+    left_out = (own.sensors / own.omega**2)[:, ~kept] @ own.inputs[~kept] * (own.order == 0)[:, None]
+    fewer = replace(own, omega=own.omega[kept], damping=own.damping[kept], residual=own.residual + left_out)
+    return replace(fewer, inputs=own.inputs[kept], sensors=own.sensors[:, kept]), whole.sensors[count:, kept]
+
+
+def _strongest(system: ModalSystem) -> Bools:
+    """The modes that carry most from the forces to the sensors. A space frame has hundreds that carry next to nothing,
+    and the work of tuning grows as the square of their number."""
+
+    def share(participations: Floats) -> Floats:
+        sizes = np.abs(participations) * (system.omega[0] / system.omega[:, None]) ** 0.25
+        return (sizes / (sizes.max(axis=0) + 1e-300)).max(axis=1) + _MIXING
+
+    strength = share(system.inputs) * share(system.sensors.T)
+    return np.argsort(np.argsort(-strength)) < _MOST_MODES
 
 
 def _patterns(model: Model, system: System, shapes: Floats, omega: Floats) -> Floats:
