@@ -1,7 +1,7 @@
 """Sines and pulses fitted to the record through the structure, together with the structure's adjustments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from femload.dynamic.adjustable import FURTHEST, Adjustable
 from femload.dynamic.descent import descend, inverse
 from femload.dynamic.forms import FREE, PULSES, Part, total
 from femload.dynamic.linear import DECISIVE
-from femload.dynamic.observer import Observer
+from femload.dynamic.observer import Conditions, Observer
 from femload.dynamic.transfer import Spectra, flat, to_spectra
 from femload.dynamic.tuning import NUDGE
 from femload.fem.arrays import Floats
@@ -21,18 +21,16 @@ _SERIES = (4, 8, 16)  # terms of a free-form pulse
 _MOST_NUMBERS = 200
 _NEARLY = 2.0  # times the cost of noise alone
 _CLOSE = 0.2  # standard deviations
+_ALIKE = 0.03  # of the forces
 
 
 class _Slopes(NamedTuple):
-    """A structure's observer, and that with each adjustment nudged."""
+    """How the residual `changes` with each adjustment, about these adjustments and forces."""
 
     adjustments: Floats
-    observer: Observer
-    nudged: list[Observer]
-
-    def of_residual(self, forces: Spectra) -> Spectra:
-        residual = self.observer.residual(forces)[0]
-        return np.array([observer.residual(forces)[0] - residual for observer in self.nudged]) / NUDGE
+    conditions: Conditions
+    forces: Spectra
+    changes: Spectra
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +46,23 @@ class FormFit:
 
     @cached_property
     def _slopes(self) -> "_Slopes":
-        """Those of an earlier fit serve while the adjustments stay close, since they are costly to make."""
-        near = self.nearby
+        """Those of an earlier fit serve while it stays close, since they are costly to make."""
+        near, observer = self.nearby, self.observer
         if (
             near
-            and near.observer.conditions is self.observer.conditions
-            and np.abs(near.adjustments - self.adjustments).max(initial=0) < _CLOSE
+            and near.conditions is observer.conditions
+            and np.abs(near.adjustments - self.adjustments).max() < _CLOSE
+            and np.linalg.norm(near.forces - self.forces) < _ALIKE * np.linalg.norm(self.forces)
         ):
             return near
         systems = (self.structure.adjusted(self.adjustments + nudge) for nudge in NUDGE * np.eye(len(self.adjustments)))
-        return _Slopes(self.adjustments, self.observer, [self.observer.of(system) for system in systems])
+        changes = [(observer.of(system).residual(self.forces)[0] - self._misfit[0]) / NUDGE for system in systems]
+        return _Slopes(self.adjustments, observer.conditions, self.forces, np.array(changes))
+
+    @property
+    def _made_slopes(self) -> "_Slopes | None":
+        """To pass on: none are made just for that."""
+        return vars(self).get("_slopes", self.nearby)
 
     @cached_property
     def forces(self) -> Spectra:
@@ -102,7 +107,7 @@ class FormFit:
             slope, curvature = -flat(spectra, 2) @ flat(observer.pull(residual), 2), observer.gram(spectra)
         if not count:
             return slope, curvature
-        changes = self._slopes.of_residual(self.forces)
+        changes = self._slopes.changes
         real, cross = flat(changes, 2), np.zeros((0, count))
         if self.parts:
             cross = -flat(spectra, 2) @ np.array([flat(observer.pull(change), 2) for change in changes]).T
@@ -140,8 +145,7 @@ class FormFit:
         return np.sum(self._derivatives * np.tensordot(covariance, self._derivatives, 1), axis=0)
 
     def having(self, parts: Sequence[Part], observer: Observer | None = None) -> "FormFit":
-        nearby = vars(self).get("_slopes", self.nearby)  # none are made just to be passed on
-        return FormFit(self.structure, observer or self.observer, tuple(parts), self.adjustments, self.known, nearby)
+        return replace(self, observer=observer or self.observer, parts=tuple(parts), nearby=self._made_slopes)
 
     def fitted(self) -> "FormFit":
         """The nearest best fit."""
@@ -152,7 +156,7 @@ class FormFit:
             adjustments = np.clip(point[len(point) - len(self.adjustments) :], -FURTHEST, FURTHEST)
             same = np.array_equal(adjustments, self.adjustments)
             observer = self.observer if same else self.observer.of(self.structure.adjusted(adjustments))
-            return FormFit(self.structure, observer, parts, adjustments, self.known, latest._slopes)
+            return FormFit(self.structure, observer, parts, adjustments, self.known, latest._made_slopes)
 
         def linearise(_: Floats, fit: FormFit) -> tuple[Floats, Floats]:
             nonlocal latest

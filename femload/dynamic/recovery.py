@@ -18,6 +18,7 @@ from femload.dynamic.places import rank_places
 from femload.dynamic.ranges import in_words
 from femload.dynamic.result import UNFAMILIAR, Candidate, Recovery
 from femload.dynamic.soundness import audible, notes_on_channels, require_separable
+from femload.dynamic.spectrum import spare_rate
 from femload.errors import InputError, ModelError, Problem, suggestion
 from femload.fem.arrays import Floats
 from femload.model.record import Record
@@ -66,7 +67,7 @@ class Recoverer:
     ) -> Recovery:
         source, network, model = self.source, self.network, self.model
         measured = matched(record, sensors_of(source))
-        resampler, step = _rates(source, measured.dt)
+        resampler, step = _rates(source, measured)
         response, dt = resampler.there(measured.values.T), resampler.dt
         if response.shape[1] < LEAST_SAMPLES:
             raise InputError(f"{record.name}: the record is too short; record at least {LEAST_SAMPLES * dt:.3g} s")
@@ -131,14 +132,16 @@ def _check_request(network: Network | None, model: Model | None, method: str, lo
         raise InputError("only a single force can be located; leave one in [inputs], or none")
 
 
-def _rates(source: Network | Model, dt: float) -> tuple[Resampler, float]:
-    """The way to the rate of working, and the model's step. A model is run at the record's rate, or its own."""
+def _rates(source: Network | Model, measured: Record) -> tuple[Resampler, float]:
+    """The way to the rate of working, and the model's step. A model with none is run as fast as the record needs."""
+    dt = measured.dt
     if isinstance(source, Network):
         if source.structure is None:
             return Resampler(dt, source.dt), source.dt
         step = source.dt
     elif not (step := source.dynamics.dt or 0.0):
-        return Resampler(dt, dt), dt
+        resampler = Resampler(dt, dt * (1 if source.exact_model else spare_rate(measured.values.T)))
+        return resampler, resampler.dt
     resampler = Resampler(dt, step if step > _OVERSAMPLED * dt else dt)
     return resampler, min(step, resampler.dt)
 

@@ -3,11 +3,16 @@
 import numpy as np
 from scipy import fft
 
+from femload.dynamic.blocks import Blocks
 from femload.fem.arrays import Floats
 
 _KNOTS_AN_OCTAVE = 4
 _ROUGHNESS = 2.0  # the cost, as χ², of each e-fold rise or fall in a spectrum
 _BANDS = 16
+_FRAME = _LEAST_KEPT = 2048  # samples
+_NEGLIGIBLE = 3e-3  # of a channel's size: no model is as true as that
+_SLIGHT_NOISE = 0.05  # of a channel's power
+_USABLE = 0.6  # of the band, after resampling
 
 
 def fit_spectrum(power: Floats, blur: Floats, weights: Floats, start: Floats | None = None) -> tuple[Floats, float]:
@@ -56,6 +61,23 @@ def windowed_power(histories: Floats) -> Floats:
     window = np.hanning(histories.shape[-1] + 2)[1:-1]
     centred = histories - (histories @ window / window.sum())[..., None]
     return np.abs(fft.rfft(centred * window)) ** 2 / (window @ window)
+
+
+def spare_rate(histories: Floats) -> int:
+    """How many times faster the rows are sampled than anything in them needs, at any time, beyond slight noise."""
+    frames = Blocks(histories.shape[1], _FRAME, 0.5)
+    if histories.shape[1] < 2 * _LEAST_KEPT:
+        return 1
+    highest = 0
+    for row in histories:
+        powers = np.array([windowed_power(row[frames[i]])[1:].reshape(64, -1).mean(axis=1) for i in range(len(frames))])
+        steady, loudest = powers.mean(axis=0), powers.mean(axis=1).max()
+        floor = max(float(np.median(steady)), _NEGLIGIBLE**2 * steady.mean())
+        if floor > _SLIGHT_NOISE * loudest:  # it may be a broad force
+            return 1
+        heard = (powers.max(axis=0) > 5 * floor) | (steady > (1.1 + 3 / np.sqrt(len(frames))) * floor)
+        highest = max(highest, int(np.flatnonzero(heard).max(initial=0)))
+    return max(min(int(_USABLE * 64 / (highest + 1)), histories.shape[1] // _LEAST_KEPT), 1)
 
 
 def misfit(residual: Floats, response: Floats) -> float:

@@ -9,6 +9,7 @@ from shaken_beam import beam, forces_record, real_response, snr
 
 from femload import recover, simulate
 from femload.dynamic import recovery as recovering
+from femload.dynamic.spectrum import spare_rate
 from femload.dynamic.transfer import Transfer, to_histories, to_spectra
 from femload.fem.newmark import histories
 from femload.fem.systems import modal_system
@@ -149,3 +150,12 @@ def test_a_ramp_under_a_hit_lies_below_the_frequencies_that_hold():
     assert np.abs(signal.sosfiltfilt(slow, history.values - force)).max() < 0.04 * 1000
     assert found.valid_hz[0] < 10 and "ramp" in found.validity
     assert abs(history.impulse + 1000 * 0.015 * 2 / np.pi) < history.impulse_band < 1.0
+
+
+def test_a_record_is_decimated_only_where_that_loses_nothing():
+    record, force = real_response(hum, dt=1e-4)
+    found = recover(REAL, record)
+    assert snr(force, found) > 35 and any("resampled from 10000" in note for note in found.notes)
+    assert spare_rate(record.values.T) > 4
+    record.values[9000:9003] += 3 * record.values.std()
+    assert spare_rate(record.values.T) == 1
