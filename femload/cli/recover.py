@@ -1,5 +1,7 @@
 """femload recover."""
 
+import json
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +11,7 @@ from femload.cli.app import Json, Reports, app, show, tell
 from femload.cli.progress import working
 from femload.cli.record_options import Rate, Sensitivities, Units, read_source, record_reader
 from femload.cli.recovery_text import json_line, summary
-from femload.errors import InputError
+from femload.errors import InputError, ModelError
 
 if TYPE_CHECKING:
     from femload.dynamic.result import Recovery
@@ -73,21 +75,37 @@ def recover(
         chosen: Any = method.lower()
         read, recoverer = record_reader(estimator, unit, rate, sensitivity), Recoverer(estimator, chosen, locate)
 
-        def one(i: int) -> tuple[list[str], str, list["Recovery"]]:
-            record = read(records[i], list(sensors_of(estimator)))
-            known = read(true[i], list(forces_of(estimator)) or ["F"]) if true else None
-            recovery = recoverer(record, known, lambda done: work((i + done) / len(records), records[i].name))
-            femload.write_record(recovery.as_record(), targets[i])
+        def one(i: int) -> "tuple[list[str], str, list[Recovery]] | InputError":
+            try:
+                record = read(records[i], list(sensors_of(estimator)))
+                known = read(true[i], list(forces_of(estimator)) or ["F"]) if true else None
+                recovery = recoverer(record, known, lambda done: work((i + done) / len(records), records[i].name))
+                femload.write_record(recovery.as_record(), targets[i])
+            except InputError as error:
+                if isinstance(error, ModelError) or len(records) == 1:
+                    raise
+                return InputError(str(error))
             notes = [f"{recovery.name}: {note}" for note in recovery.notes]
             return notes, json_line(recovery) if as_json else summary(recovery), [recovery] * bool(reports)
 
         large = any(path.is_file() and path.stat().st_size > _SHARED_BYTES for path in records)
-        results = in_order(one, range(len(records)), 1 if large else None, [recoverer.model] * bool(recoverer.model))
-        for i, (notes, text, kept) in enumerate(results):
-            tell(*notes, f"Wrote {targets[i]}")
-            show(text)
-            recoveries += kept
-            work((i + 1) / len(records))
+        shared, refused = [recoverer.model] * bool(recoverer.model), 0
+        with closing(in_order(one, range(len(records)), 1 if large else None, shared)) as results:
+            for i, result in enumerate(results):
+                work((i + 1) / len(records))
+                if isinstance(result, InputError):
+                    refused += 1
+                    tell(f"error: {result}")
+                    if as_json:
+                        show(json.dumps({"record": records[i].name, "error": str(result)}))
+                else:
+                    tell(*result[0], f"Wrote {targets[i]}")
+                    show(result[1])
+                    recoveries += result[2]
+    if refused:
+        # A clipped record may well hold the largest force, so a report without it would mislead.
+        remedy = ", so no report is written; mend them or leave them out" * bool(reports)
+        raise InputError(f"{refused} of the {len(records)} records could not be used{remedy}")
     if reports:
         with working("Writing the report"):
             femload.write_report(recoveries, *reports, inputs=inputs)

@@ -71,7 +71,8 @@ class Adjustable:
         if model.exact_model and model.dynamics.dt:
             return cls.of(model, step)
         forces = list(model.dynamics.inputs.items())
-        spreads, beside = {}, {}
+        spreads: dict[int, float] = {}
+        beside: dict[str, Input] = {}
         for i, (name, force) in enumerate(forces if sliding and not model.exact_model else ()):
             if force.member and force.at:
                 length = model.length(force.member)

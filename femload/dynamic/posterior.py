@@ -145,7 +145,7 @@ class Posterior:
         return better, cost(self.prior) - cost(better)
 
 
-def _by_bins(matrices: Spectra | Floats, spectra: Spectra, out: Spectra | None = None) -> Spectra:
+def _by_bins(matrices: np.ndarray, spectra: Spectra, out: Spectra | None = None) -> Spectra:
     """(bins, forces, forces) times (..., forces, bins)."""
     out = np.multiply(matrices[:, :, 0].T, spectra[..., :1, :], out)
     for i in range(1, spectra.shape[-2]):
@@ -154,7 +154,7 @@ def _by_bins(matrices: Spectra | Floats, spectra: Spectra, out: Spectra | None =
 
 
 @lru_cache(maxsize=1)  # tuning tries many structures under one prior
-def _edges_of(prior: Prior, samples: int) -> tuple[Spectra, Floats]:
+def _edges_of(prior: Prior, samples: int) -> tuple[Spectra, np.ndarray]:
     edges = edge_tails(prior.variance, samples)
     return edges, np.linalg.inv(np.eye(len(edges)) + flat(edges, 2) @ flat(edges / prior.variance, 2).T)
 

@@ -57,7 +57,8 @@ class Recoverer:
 
     def __init__(self, source: Network | Model, method: Method = "auto", locate: bool = False) -> None:
         self.source, self.method = source, method
-        self.network, self.model = (source, source.model) if isinstance(source, Network) else (None, source)
+        self.network = source if isinstance(source, Network) else None
+        self.model = source.model if isinstance(source, Network) else source
         self.locate = locate or (not isinstance(source, Network) and not source.dynamics.inputs)
         _check_request(self.network, self.model, method, self.locate)
         self._structures: dict[float, list[Adjustable]] = {}

@@ -148,7 +148,8 @@ def _check(network: Network, arrays: Arrays) -> None:
     """A file with no digest may have been edited, so nothing is left for recovery to trip over."""
     design, sensors, forces = network.design, len(network.sensors), len(network.forces)
     Options(architecture=design.architecture, width=design.width, frame=design.frame)
-    shapes, positive = {"gains": (sensors,)}, [network.dt, design.size or 1, *network.gains]
+    shapes: dict[str, Any] = {"gains": (sensors,)}
+    positive = [forces, sensors, network.dt, design.size or 1, *network.gains]
     scores: set[str] = set()
     if structure := network.structure:
         drawn, modes = structure.drawn, len(structure.drawn.omega)
@@ -158,7 +159,14 @@ def _check(network: Network, arrays: Arrays) -> None:
         shapes |= {"spectrum": (forces, design.window // 2 + 1)}
         shapes |= {"adjustments": (structure.count,)} if network.measured else {}
         spreads = 1 + np.array([structure.stiffness_spread, structure.damping_spread], float)
-        positive += [*drawn.omega, *(1e-9 + drawn.damping), *arrays["spectrum"].ravel(), *spreads, *(3.5 - spreads)]
+        positive += [
+            modes,
+            *drawn.omega,
+            *(1e-9 + drawn.damping),
+            *arrays["spectrum"].ravel(),
+            *spreads,
+            *(3.5 - spreads),
+        ]
         positive += [drawn.order.dtype.kind == "i" and set(drawn.order) <= {0, 1, 2}]
         positive += [50 - np.linalg.norm(structure.patterns, axis=(1, 2)).max(initial=0) / modes**0.5]
     else:
@@ -170,7 +178,7 @@ def _check(network: Network, arrays: Arrays) -> None:
         scores |= {"validation_misfit"}
     scores |= {"test_prem_percent"} if "test_snr_db" in network.scores else set()
     sound = (
-        all(arrays[name].shape == shape and all(shape[:1] * (name != "patterns")) for name, shape in shapes.items()),
+        all(arrays[name].shape == shape for name, shape in shapes.items()),
         all(np.all(np.abs(values) < _LARGEST) for values in arrays.values()),
         all(1 / _LARGEST < number < _LARGEST for number in positive),
         all(type(count) is int for count in (design.width, design.frame, design.window)),

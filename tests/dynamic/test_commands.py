@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -45,15 +46,20 @@ def test_a_model_recovers_without_torch_and_training_says_how_to_get_it(folder):
     assert lines[0] == "time [s],F1 [N],F1 band 95% [N]" and len(lines) == 1001
     refused = run(folder, "train", "beam.toml", "--family", "sine", "-o", "net.safetensors", torch=False)
     assert refused.returncode == 2 and "pip install torch" in refused.stderr
+    network = Path(__file__).with_name("format-1.safetensors")
+    refused = run(folder, "recover", network, "blow.csv", "-o", "out", torch=False)
+    assert refused.returncode == 2 and "pip install torch" in refused.stderr
 
 
 def test_one_sensitivity_serves_every_channel_and_a_wildcard_every_record(folder):
     in_volts = 0.1 * response(beam(), sine(300)).values / 9.80665
     for name in ("run1.csv", "run2.csv"):
         np.savetxt(folder / name, in_volts, "%.7g", ",", header="Rate: 2 kHz\nA1 [V],A2 [V],A3 [V]", comments="")
+    (folder / "run0.csv").write_text("The logger was off.")
     done = run(folder, "recover", "beam.toml", "run*.csv", "-o", "out", "--sensitivity", "100 mV/g", "--json")
-    amplitudes = [json.loads(line)["forces"][0]["amplitudes"][0] for line in done.stdout.splitlines()]
-    assert amplitudes == pytest.approx([80, 80], rel=0.01), done.stderr
+    bad, *good = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 2 and "no rows of numbers" in bad["error"], done.stderr
+    assert [line["forces"][0]["amplitudes"][0] for line in good] == pytest.approx([80, 80], rel=0.01)
 
 
 @pytest.mark.parametrize("name", ["run.csv", "run.xlsx"])

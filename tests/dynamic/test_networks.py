@@ -141,6 +141,15 @@ def test_the_first_format_stays_readable():
     assert snr(pulses(), recover(network, response(MODEL, pulses()), method="network")) == pytest.approx(17.1, abs=1)
 
 
+@pytest.mark.parametrize(("kind", "released_snr"), [("no-model", 4.467), ("fine-tuned", 8.132)])
+def test_the_first_format_of_measured_networks_stays_readable(kind, released_snr):
+    """Each had two steps on three hits of the exact beam, and gave this figure when it was stored."""
+    network = femload.read_network(Path(__file__).with_name(f"format-1-{kind}.safetensors"))
+    force = pulses(600, starts=(0.025,), seconds=0.012)
+    found = recover(network, response(MODEL, force, seed=9), method="network")
+    assert snr(force, found) == pytest.approx(released_snr, abs=0.1)
+
+
 def test_measured_hits_need_no_model(tmp_path):
     *training, unseen = hits(MODEL, 5)
     femload.write_network(
