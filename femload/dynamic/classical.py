@@ -199,13 +199,20 @@ def _with_parts(estimate: Estimate, parts: tuple[Part, ...]) -> Estimate | None:
     observer = estimate.posterior.observer
     if not observer.sensors_to_spare:  # the linear inverse could not tell motion or offsets from force; a form can
         observer = observer.under(replace(observer.conditions, moving=True, offsets=True))
-    if not (form := FormFit(estimate.structure, observer, parts, estimate.tuned.adjustments).best()).parts:
-        return None
+    found: list[Estimate] = []
+    for form in FormFit(estimate.structure, observer, parts, estimate.tuned.adjustments).best():
+        # A structure tuned to parts that are not the whole load bends to mimic the rest.
+        if form.parts and all(own.departs for own in found):
+            found.append(_about_form(form))
+    # Enough sines mimic any smooth load.
+    sound = (own for own in found if not own.departs or sum(part.shape == SINE for part in own.parts) <= _FEW_SINES)
+    return min(sound, key=lambda own: own.cost, default=None)
+
+
+def _about_form(form: FormFit) -> Estimate:
     posterior = about(form.observer, form.forces)
     if (plain := plainest(posterior)) is not posterior:
         form = form.having(form.parts, plain.observer)
-        form = form.fitted() if form.close or not estimate.structure.count else form
+        form = form if posterior.departs and form.structure.count else form.fitted()
         posterior = about(form.observer, form.forces)
-    if posterior.departs and sum(part.shape == SINE for part in form.parts) > _FEW_SINES:
-        return None
-    return Estimate(estimate.structure, Tuned(posterior, form.adjustments), form)
+    return Estimate(form.structure, Tuned(posterior, form.adjustments), form)

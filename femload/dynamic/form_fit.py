@@ -19,6 +19,7 @@ from femload.fem.arrays import Floats
 
 _SERIES = (4, 8, 16)  # terms of a free-form pulse
 _MOST_NUMBERS = 200
+_LONGER = 1.5
 _NEARLY = 2.0  # times the cost of noise alone
 _CLOSE = 0.2  # standard deviations
 _ALIKE = 0.03  # of the forces
@@ -166,24 +167,19 @@ class FormFit:
         start = np.concatenate([*(part.numbers for part in self.parts), self.adjustments])
         return descend(start, evaluate, linearise, perfect=self.perfect)[1] if len(start) else self
 
-    def best(self) -> "FormFit":
-        """The best fit of the parts that the record needs, in the shapes that it favours.
+    def best(self) -> list["FormFit"]:
+        """The best fit of the parts that the record needs, in the shapes that it favours: with the structure tuned
+        to them, if they leave little more than noise, and with it held.
 
         Shapes are compared with the structure held, since moving it is costly and would half hide a wrong shape.
-        It stays held if the parts are not the whole load, for it would bend to mimic the rest.
         """
         first = self._reshaped()
         if not (first.parts and self.structure.count):
-            return first
+            return [first]
         fit = first._pruned()
         if fit.parts and _shapes((again := fit._reshaped()).parts) != _shapes(fit.parts):
             fit = again._pruned()
-        return fit if fit.close else first
-
-    @property
-    def close(self) -> bool:
-        """Whether it leaves little more than noise."""
-        return self.cost < _NEARLY * self.perfect
+        return [fit, first] if fit.cost < _NEARLY * self.perfect else [first]
 
     def _reshaped(self) -> "FormFit":
         held = FormFit(self.structure.fixed(self.adjustments), self.observer, self.parts, np.zeros(0), self.known)
@@ -200,8 +196,10 @@ class FormFit:
         """The fit with whichever shape of pulse the record favours, a free one included."""
         samples = self.observer.transfer.samples
 
-        def shaped(fit: FormFit, shape: str, terms: int = 1) -> FormFit:
-            parts = (part.reshaped(shape, samples, terms) if len(part.timing) == 2 else part for part in fit.parts)
+        def shaped(fit: FormFit, shape: str, terms: int = 1, longer: float = 1.0) -> FormFit:
+            parts = (
+                part.reshaped(shape, samples, terms, longer) if len(part.timing) == 2 else part for part in fit.parts
+            )
             return fit.having(list(parts)).fitted()
 
         def whole_cost(fit: FormFit) -> float:
@@ -214,7 +212,9 @@ class FormFit:
         best = free = min([self, *(shaped(self, shape) for shape in others)], key=whole_cost)
         for terms in _SERIES:
             if len(pulses) * (terms + 2) <= _MOST_NUMBERS and terms < max(part.timing[1] for part in pulses):
-                before, free = free.cost, shaped(free, FREE, terms)
+                before, start, free = free.cost, free, shaped(free, FREE, terms)
+                if terms > _SERIES[0] and free.cost > _NEARLY * self.perfect:  # a pulse's feet may have gone unseen
+                    free = min(free, shaped(start, FREE, terms, _LONGER), key=whole_cost)
                 best = min(best, free, key=whole_cost)
                 if terms > _SERIES[0] and before - free.cost < DECISIVE:
                     break

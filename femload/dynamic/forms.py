@@ -68,10 +68,10 @@ class Part:
     def sized_to(self, history: Floats) -> Self:
         return replace(self, sizes=np.linalg.lstsq(self.terms(len(history)).T, history)[0].astype(float))
 
-    def reshaped(self, shape: str, samples: int, terms: int = 1) -> "Part":
-        """The pulse of another shape that is most like this one."""
+    def reshaped(self, shape: str, samples: int, terms: int = 1, longer: float = 1.0) -> "Part":
+        """The pulse of another shape, and perhaps `longer`, that is most like this one."""
         spans = {"half-sine": 1.0, FREE: 1.05}  # durations for the same width at half height
-        timing = self.timing * [1, spans.get(shape, 4 / 3) / spans.get(self.shape, 4 / 3)]
+        timing = self.timing * [1, longer * spans.get(shape, 4 / 3) / spans.get(self.shape, 4 / 3)]
         return Part(self.force, shape, timing, np.zeros(terms)).sized_to(self.history(samples))
 
 

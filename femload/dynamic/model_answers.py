@@ -26,9 +26,11 @@ from femload.dynamic.channels import Resampler
 from femload.dynamic.classical import Estimate, about, linear_estimate, prompted, refined, steady_estimate
 from femload.dynamic.forms import FREE, described
 from femload.dynamic.linear import DECISIVE
+from femload.dynamic.lines import tempered
 from femload.dynamic.network import Network, require_torch
 from femload.dynamic.ranges import within
 from femload.dynamic.sliding import placed
+from femload.dynamic.soundness import heard_hz
 from femload.dynamic.transfer import Transfer, to_histories, to_spectra
 from femload.dynamic.tuning import Tuned
 from femload.fem.arrays import Floats
@@ -78,21 +80,23 @@ class ModelAnswers:
         self._blocks += 1
         steady = steady_estimate(self._before, response) if self._before and self._blocks > 2 else None
         linear = estimate = self._before = steady or self._linear(response)
-        structure = linear.structure
         if steady and self._why_linear:  # what could not better the inverse then cannot now
             answer = replace(self._classical(linear), reason=self._why_linear)
         else:
             estimate = linear if self.method == "linear" else refined(linear)
             if linear.lasting and estimate.departs:  # pulses that leave a remainder would only pull it back to zero
                 estimate = linear
+            sliding = next(rival for rival, _ in self.rivals if rival.drawn is linear.structure.drawn)
+            estimate, doubt = tempered(estimate, sliding)
+            self._scale_doubt += doubt
             answer = self._classical(estimate)
             if self.network and (estimate.departs or estimate.parts or self.method == "network"):
                 answer = self._with_network(self.network, answer, estimate, response)
         self._why_linear = answer.reason if answer.method == LINEAR else ""
         estimate, variance, squares = answer.estimate or estimate, answer.variance, answer.forces**2
+        structure = estimate.structure
         weighed = self.network is not None and self.network.measured and answer.method == "network"
-        loose = estimate.departs or any(part.shape == FREE for part in estimate.parts)
-        if lasting := linear.lasting and loose and not weighed:
+        if lasting := linear.lasting and _may_hide_step(estimate) and not weighed:
             # Pulses return to zero because they are pulses, and not because the record says so.
             variance = np.maximum(variance, linear.variance + (answer.forces - linear.forces) ** 2)
         if structure.count:
@@ -177,6 +181,15 @@ class ModelAnswers:
             variance = classical.variance + np.mean((forces - classical.forces) ** 2, axis=1, keepdims=True)
         residual *= observer.conditions.noise[:, None]
         return Answer(forces, variance, residual, "network", ASKED, self.allowed, estimate)
+
+
+def _may_hide_step(estimate: Estimate) -> bool:
+    """A free pulse can mimic a load that stays on only by fading more slowly than the sensors can follow."""
+    if estimate.departs or not (heard := heard_hz(estimate)):
+        return estimate.departs
+    transfer, peak = estimate.posterior.observer.transfer, np.abs(estimate.forces).max()
+    free = (part for part in estimate.parts if part.shape == FREE and np.abs(part.sizes).max() > 0.05 * peak)
+    return any(part.timing[1] * transfer.dt * heard[0] > 0.5 for part in free)
 
 
 def corrected_estimate(estimate: Estimate, forces: Floats) -> Estimate:

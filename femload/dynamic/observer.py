@@ -19,7 +19,7 @@ class Conditions:
     """Each channel's noise as a standard deviation, and whether the initial state and the offsets are free.
 
     No channel is trusted further than the share `cleanest` of its size. `drift` is each channel's random walk, as
-    its standard deviation in the first bin.
+    its standard deviation in the first bin. `leeway` multiplies the variance allowed to the initial state.
     """
 
     noise: Floats
@@ -27,6 +27,7 @@ class Conditions:
     offsets: bool
     cleanest: float = 0.0
     drift: Floats | float = 0.0
+    leeway: float = 1.0
 
     def trust(self, bins: int) -> Floats:
         """The white noise over the whole noise, in each bin. Every channel is taken to drift as the worst does."""
@@ -58,6 +59,7 @@ class Observer:
         self._from_state = (directions * np.sqrt(energies) * sizes[:, None]).T
         # Before the record is seen, any mode's initial motion could be a fair share of the whole response.
         room = energies * np.sum(flat(self.seen[:, 1:]) ** 2) / max(len(sizes), 1) * conditions.moving
+        room *= conditions.leeway
         self.fixed = 1 / (1 + room)  # the share of each direction that initial motion cannot take up
         levels = np.sum(flat(spectra) ** 2, axis=1) / conditions.noise**2 * conditions.offsets
         self.occam = float(np.log1p(room).sum() + np.log1p(levels).sum())
