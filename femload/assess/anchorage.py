@@ -19,7 +19,7 @@ def loose_ways(lines: Lines) -> Floats:
     First against the ground; then against the ends of its own line, since a truss that sways whole stays straight.
     """
     whole = Segments(lines, np.zeros(lines.nodes.shape, bool))
-    moved, share = _mechanisms(lines, whole), whole.reach[..., None, None]
+    moved, share = _mechanisms(lines, _framed(lines, whole)), whole.reach[..., None, None]
     start, end = (moved[node[whole.of], None] for node in whole.ends.T)
     own = moved[lines.nodes]
     across = lines.mesh.axes[:, None, 1:] @ np.array([own, own - start - share * (end - start)])
@@ -43,13 +43,19 @@ def adrift(lines: Lines, restrained: Bools) -> Bools:
         held[lines.nodes[spanning]] = True
 
 
-def _mechanisms(lines: Lines, whole: Segments) -> Floats:
+def triangulated(lines: Lines) -> bool:
+    """Whether it is a truss: its members meet in joints, which would all stay in place if they were pins."""
+    moved = _mechanisms(lines, np.zeros(len(lines.supported), bool))
+    return bool((lines.degree > 2).any() and np.mean(moved**2, axis=2).max() < _MOVES)
+
+
+def _mechanisms(lines: Lines, framed: Bools) -> Floats:
     """(nodes, 3, trials): random movements of the pin-jointed skeleton that stretch no member.
 
-    A joint that passes moment from one line to another counts as firm, and is left to the frame's critical factor.
+    A `framed` joint counts as firm, and is left to the frame's critical factor.
     """
     mesh, count = lines.mesh, len(lines.supported)
-    firm = np.where(_framed(lines, whole)[:, None, None], np.eye(3), lines.firm)
+    firm = np.where(framed[:, None, None], np.eye(3), lines.firm)
     firm[:, 1, 1] += lines.frame.model.plane
     free = np.flatnonzero(np.repeat(np.linalg.eigvalsh(firm)[:, 0] < 0.5, 3))
     moved = np.zeros((3 * count, _TRIALS))

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from femload.assess import wording
 from femload.assess.checker import AMPLIFY_BELOW, LINEAR_FROM
 from femload.assess.reserve import find_reserve
 from femload.assess.results import Check, ColumnLoss, Emergency, Induced, Reserve, Rival, Status, Term, worst
 from femload.assess.scenarios import groups_of, scenarios_of, solve_standing
+from femload.assess.structure import structure_of
 from femload.assess.tally import UNSTATED, Tally
 from femload.assess.unseen import unseen_beams
 from femload.fem.stability import amplification
@@ -26,6 +28,7 @@ class Assessment:
     which is what to do now. `finding` is None where only the known loads were checked.
     `critical_factor` keeps truss bars straight, and is infinite where the frame cannot buckle.
     `amplification` is that of sway, or 1.
+    `hidden` is, of the further loads that are too small to show, the one that uses the structure most.
     `induced` is the largest moment that the cause brings about, where that is a support's movement or a temperature.
     `columns` is the ranking that was given to `assess`, if any.
     `limits` are the settings used, `assumptions` what the checks took for granted, `not_checked` what they leave out.
@@ -42,6 +45,7 @@ class Assessment:
     amplification: float
     reserve: Reserve | None
     rival: Rival | None
+    hidden: Rival | None
     emergency: Emergency | None
     induced: Induced | None
     columns: tuple[ColumnLoss, ...] | None
@@ -115,12 +119,17 @@ def assess(
         loss = lose_members(model, loads, lost, supposed=False) if lost else None
         emergency = lose_members(model, loads, (*lost, *supposed), supposed=True) if supposed else loss
 
-    tally, rivals = Tally(model.members, model.checks), []
+    tally, rivals, hidden = Tally(model.members, model.checks), [], []
+    structure = structure_of(model) if finding else None  # held, so that every step shares it
+    warned = []  # a load that is merely not ruled out is no sign that the linear answer is wrong
     reserve = bar = induced = None
     for group in groups_of(model, scenarios):
         for scenario, outcome in group.outcomes():
             tally.add(outcome, group.checker.lines.mesh if group.checker else None)
-            if scenario is best and (checker := group.checker):
+            warned.append(not scenario.hidden)
+            if scenario.hidden:
+                hidden.append(Rival(scenario.actions[-1:], None, outcome.utilisation))
+            elif scenario is best and (checker := group.checker):
                 reserve, bar = find_reserve(checker, outcome), checker.weakest_bar(checker.added(1))
                 induced = checker.induced(1) if all(action.kind in IMPOSED for action in best.actions) else None
             elif scenario.explanation and scenario.explanation is not best.explanation:
@@ -129,9 +138,9 @@ def assess(
                 )
 
     critical = tally.critical_factors[0]
-    tally.leave_open(unseen_beams(finding) if finding else (), wording.UNSEEN)
+    tally.leave_open(unseen_beams(finding, structure) if finding and structure else (), wording.UNSEEN)
     doubt = "" if finding is None else wording.NO_FIT if finding.verdict == "no-fit" else finding.doubt
-    checks = tally.checks(doubt or (wording.NOT_LINEAR if critical < LINEAR_FROM else ""))
+    checks = tally.checks(doubt or (wording.NOT_LINEAR if tally.swaying[0] < LINEAR_FROM else ""))
     # A member that is taken to be lost has not passed, though it would if a rival explanation were the true one.
     checks = tuple(check for check in checks if check.member not in lost or check.status != "pass")
     if reserve and any((c.kind, c.member, c.reason) == (reserve.kind, reserve.member, UNSTATED) for c in checks):
@@ -142,7 +151,7 @@ def assess(
         model=model,
         finding=finding,
         status=status,
-        warnings=tuple(wording.warnings(tally.critical_factors, tally.yielding, bar)),
+        warnings=tuple(wording.warnings([*compress(tally.swaying, warned)], [*compress(tally.yielding, warned)], bar)),
         headline=headline,
         advice=advice,
         checks=checks,
@@ -150,6 +159,7 @@ def assess(
         amplification=amplification(critical) if 0 < critical < AMPLIFY_BELOW else 1.0,
         reserve=reserve,
         rival=max(rivals, key=lambda rival: rival.utilisation, default=None),
+        hidden=max(hidden, key=lambda load: load.utilisation, default=None),
         emergency=emergency,
         induced=induced,
         columns=None if columns is None else tuple(columns),

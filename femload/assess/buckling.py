@@ -17,7 +17,7 @@ _NO_TORSION = "its section lacks Iz or J; give them, or its restraints"
 _ON_ITS_SIDE = "it bends about local z, which is its stronger axis; give the section with Iy strong, and roll it"
 _ADRIFT = (
     "nothing is stated to hold it out of the frame's plane; if bracing, purlins or eaves beams do, give 'lateral' "
-    '("ends", "joints" or "continuous") in [checks] or [restraints]'
+    '("ends", "joints" or "continuous") in the model\'s checks or restraints'
 )
 _SHEAR_BUCKLING = "its web is slender and may buckle in shear, which these formulas do not cover"
 

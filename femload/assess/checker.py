@@ -14,7 +14,7 @@ from femload.assess.steel import Steel
 from femload.assess.stress import Stresses
 from femload.assess.structure import Structure
 from femload.fem.arrays import Floats
-from femload.fem.stability import Mode
+from femload.fem.stability import Mode, amplification
 from femload.fem.statics import Response
 from femload.fem.stations import Stations
 
@@ -27,11 +27,15 @@ _TURNS = 4  # towards the worst way to lean
 
 @dataclass(frozen=True)
 class Outcome:
-    """One load case. `yielding` is the largest stress over the yield strength, with no partial factor."""
+    """One load case. `yielding` is the largest stress over the yield strength, with no partial factor.
+
+    `braced` is where the critical factor is low only since members of a truss bow, which their own checks cover.
+    """
 
     ratings: list[Rating]
     critical_factor: float
     yielding: float
+    braced: bool = False
 
     @cached_property
     def utilisation(self) -> float:
@@ -68,14 +72,22 @@ class Checker:
 
     def weakest_bar(self, added: Floats) -> tuple[str, float] | None:
         """The truss bar that first reaches its Euler load between its own ends, and at what factor on the loads."""
-        steel, mesh = self.steel, self.lines.mesh
-        euler = np.pi**2 * steel.E * steel.softening * np.fmin(steel.Iy, steel.Iz) / self.lines.lengths**2
-        compression = self.stations.largest(-self.known[..., 6] - added[..., 6])
-        loaded = (
-            steel.bar & steel.real & (compression > steel.least_force) & ~self.buckling.bracing.straight.any(axis=1)
-        )
-        share = np.nan_to_num(compression / euler) * loaded
+        share = self._euler_shares(self.known[..., 6] + added[..., 6]).max(axis=1) * self.steel.bar
+        mesh = self.lines.mesh
         return (mesh.member_names[mesh.member[share.argmax()]], float(1 / share.max())) if share.any() else None
+
+    def _euler_shares(self, axial: Floats) -> Floats:
+        """(elements, along y and z): the compression over the Euler load between its ends, where it is free to bow."""
+        steel, compression = self.steel, self.stations.largest(-axial)
+        euler = np.pi**2 * steel.E * steel.softening * [steel.Iz, steel.Iy] / self.lines.lengths**2
+        loaded = steel.real & (compression > steel.least_force)
+        return np.nan_to_num(compression / euler * loaded).T * ~self.buckling.bracing.straight
+
+    def braced(self, axial: Floats) -> bool:
+        """Whether the joints stay in place, however the members between them bow."""
+        if (joints := self.structure.joint_stability) is None:
+            return False
+        return joints.buckle(self.stations, axial).factor(joints.geometric(self.stations, axial)) >= AMPLIFY_BELOW
 
     def induced(self, case: int) -> Induced | None:
         """The largest bending moment of a case by itself; None if it bends nothing."""
@@ -103,15 +115,23 @@ class Checker:
             forces = self._leaning(self.steel.forces(states), leant)
         stresses, (on_stress, on_buckling) = Stresses(self.stations, self.steel, forces), checks.partial_factors
         members = self.buckling.ratings(forces, stresses, in_mode(mode, geometric, factor), on_buckling)
+        growth = self._bowing(states[..., 6], factor)
         ratings = [
             stresses.rating(on_stress),
-            self.deflections.spans(states, "deflection", checks.span_limit),
+            self.deflections.spans(states, growth, "deflection", checks.span_limit),
             self.deflections.sway(states),
             *members,
         ]
         if checks.added_limit and added.any():
-            ratings.append(self.deflections.spans(size * added, "added deflection", checks.added_limit))
+            ratings.append(self.deflections.spans(size * added, growth, "added deflection", checks.added_limit))
         return Outcome(ratings, factor, stresses.yielding)
+
+    def _bowing(self, axial: Floats, factor: float) -> Floats:
+        """(elements, along y and z): the share that compression adds to a deflection between an element's ends."""
+        shares = self._euler_shares(axial)
+        shares = np.where(self.steel.bar[:, None], shares, np.minimum(shares, 1 / factor))  # ends may be restrained
+        shares = np.minimum(shares, 1 - 1 / amplification(0.0)) * (shares * AMPLIFY_BELOW > 1)
+        return shares / (1 - shares)
 
     def _leaning(self, forces: Floats, leant: Floats) -> Floats:
         """With those of a lean, which for each element is the way that adds most to its strain energy."""

@@ -17,7 +17,7 @@ _MOST_LISTED = 5
 _BOWS_FROM = 0.04  # N/Ncr, below which compression adds too little to a member's bending to matter
 _AT_YIELD = 0.9999  # a hinge is at its resistance by definition, which is no failure
 _BRITTLE = "its section is not class 1, so it may buckle locally before the hinge has turned this far"
-_NO_ULTIMATE = "the ultimate strain or the hinge length is unknown; give a catalogue grade, or give them in [checks]"
+_NO_ULTIMATE = "the ultimate strain or the hinge length is unknown; add a catalogue grade, or both, to the model"
 
 
 class Damage:

@@ -28,10 +28,13 @@ class Deflections:
         (density,) = steel.spread([(material.density or 0.0,) for _, material in steel.kinds])
         self._slight = _OWN_WEIGHTS * GRAVITY * density * steel.A * mesh.lengths + steel.least_force
 
-    def spans(self, states: Floats, kind: CheckKind, limit: float) -> Rating:
-        """Against length / `limit` for a span, and in proportion for a cantilever."""
+    def spans(self, states: Floats, growth: Floats, kind: CheckKind, limit: float) -> Rating:
+        """Against length / `limit` for a span, and in proportion for a cantilever.
+
+        `growth` (elements, along y and z) is the share by which each one's own bow is to be increased.
+        """
         lines, checks, layout = self.lines, self.checks, self.layout
-        moved = states[..., :3] @ lines.mesh.axes[self.stations.element]
+        moved = self._bowed(states[..., :3], growth) @ lines.mesh.axes[self.stations.element]
         levels = (layout.whole, layout.bays)
         sag, at = np.stack([self._sag(spans, moved) for spans in levels], axis=1)
         cantilever = np.array([spans.root[spans.segments.of] >= 0 for spans in levels])
@@ -80,6 +83,14 @@ class Deflections:
 
         top = np.where(mesh.axes[:, 0, 2] > 0, mesh.stations[:, 1], mesh.stations[:, 0])
         return Rating("sway", self.layout.storeys, drift * limit / height, top, {}, explain)
+
+    def _bowed(self, moved: Floats, growth: Floats) -> Floats:
+        if not growth.any():
+            return moved
+        element, first = self.stations.element, self.stations.first
+        start, end = moved[first[element], :1], moved[first[element + 1] - 1, -1:]
+        bow = moved - start - self.stations.share[..., None] * (end - start)
+        return moved + bow * np.pad(growth, ((0, 0), (1, 0)))[element, None]
 
     def _laden(self, states: Floats) -> Bools:
         """The elements along which the shear changes by more than their own weight explains."""

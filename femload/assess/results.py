@@ -145,7 +145,7 @@ class Emergency:
 
 @dataclass(frozen=True)
 class Rival:
-    """Of the other plausible explanations, the one that uses the structure most."""
+    """Another plausible explanation, or a further load that could hide, and the highest utilisation under it."""
 
     actions: tuple[Action, ...]
     probability: float | None

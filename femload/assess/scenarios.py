@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from femload.assess.checker import AMPLIFY_BELOW, MECHANISM, Checker, Outcome
+from femload.assess.checker import AMPLIFY_BELOW, LINEAR_FROM, MECHANISM, Checker, Outcome
 from femload.assess.structure import Structure, solved, structure_of
 from femload.errors import MechanismError
 from femload.fem.statics import Response, Solution
@@ -20,11 +21,15 @@ UNCHECKED = 0.05  # of the probability, which may be left so
 
 
 class Scenario(NamedTuple):
-    """Actions besides the known loads: an explanation's own (`central`), or those at an end of an interval."""
+    """Actions besides the known loads: an explanation's own (`central`), or those at an end of an interval.
+
+    A `hidden` load is the last of them: the readings neither show it nor rule it out.
+    """
 
     actions: tuple[Action, ...]
     explanation: Explanation | None = None
     central: bool = True
+    hidden: bool = False
 
     @property
     def lost(self) -> tuple[str, ...]:
@@ -43,9 +48,9 @@ def scenarios_of(finding: Finding | None) -> list[Scenario]:
     for explanation in checked_explanations(finding):
         found.append(Scenario(explanation.actions, explanation))
         found += (Scenario(actions, explanation, central=False) for actions in _extremes(explanation))
-    hidden = (Scenario((*finding.best.actions, action), finding.best, central=False) for action in finding.could_hide)
-    reversed_ = Scenario(tuple(action.scaled(-1) for action in finding.best.actions), finding.best, central=False)
-    return [*found, *hidden, *[reversed_] * finding.upward]
+    own = [scenario for scenario in found if scenario.explanation is finding.best and finding.upward]
+    found += (scenario._replace(actions=tuple(action.scaled(-1) for action in scenario.actions)) for scenario in own)
+    return found + [Scenario((*found[0].actions, action), finding.best, hidden=True) for action in finding.could_hide]
 
 
 def checked_explanations(finding: Finding) -> Iterator[Explanation]:
@@ -109,10 +114,13 @@ class Group(NamedTuple):
             return
         self._solve_modes(checker)
         for case, scenario in enumerate(self.scenarios, 1):
-            yield scenario, checker.rate(case, checker.added(case))
+            outcome = checker.rate(case, added := checker.added(case))
+            if 1 < outcome.critical_factor < LINEAR_FROM:
+                outcome = replace(outcome, braced=checker.braced(checker.known[..., 6] + added[..., 6]))
+            yield scenario, outcome
 
     def _solve_modes(self, checker: Checker) -> None:
-        """The first scenario's mode, and those of the rivals unless all their compressions together do no harm."""
+        """The first scenario's mode, and those of the other central ones unless all their compressions together do no harm."""
         cases = [case for case, scenario in enumerate(self.scenarios, 1) if scenario.central]
         axial = [checker.known[..., 6] + checker.added(case)[..., 6] for case in cases]
         checker.buckle(axial[0])

@@ -1,8 +1,13 @@
 """What the checks need of a frame whatever its loads. It is worked out once for all the surveys of one model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from weakref import WeakValueDictionary
 
+import numpy as np
+
+from femload.assess.anchorage import triangulated
 from femload.assess.bracing import Bracings
 from femload.assess.lines import Lines
 from femload.assess.spans import Layout, find_layout
@@ -12,6 +17,8 @@ from femload.fem.statics import Solution
 from femload.model.actions import Action
 from femload.model.checks import Checks
 from femload.model.structure import Model
+
+_KEPT_UP_TO = 15_000  # freedoms, whose factors take some tens of megabytes
 
 
 class Structure:
@@ -34,17 +41,25 @@ class Structure:
     def stability(self) -> Stability:
         return Stability(self.frame, self.bracings.cautious.straight)
 
+    @cached_property
+    def joint_stability(self) -> Stability | None:
+        """With every member straight. None unless it is triangulated, as only then can bowing not loosen its joints."""
+        straight = np.ones((len(self.lines.lengths), 2), bool)
+        return Stability(self.frame, straight) if triangulated(self.lines) else None
 
+
+_in_use: WeakValueDictionary[int, Structure] = WeakValueDictionary()
 _latest: list[Structure] = []
 
 
 def structure_of(model: Model) -> Structure:
-    """The latest model's is kept, with its factorised stiffness."""
-    for structure in _latest:
-        if structure.frame.model is model:
-            return structure
-    _latest.clear()  # before the next is made, since either may be large
-    _latest.append(structure := Structure(frame_of(model), model.checks))
+    """Shared while it is in use. The latest is kept for the next survey too, unless it is large."""
+    frame = frame_of(model)
+    structure = _in_use.get(id(frame))
+    if structure is None or structure.checks != model.checks:  # a model's tables can be edited in place
+        checks = replace(model.checks, restraints=dict(model.checks.restraints))
+        structure = _in_use[id(frame)] = Structure(frame, checks)
+    _latest[:] = [structure] * (frame.size <= _KEPT_UP_TO)
     return structure
 
 

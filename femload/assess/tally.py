@@ -18,10 +18,10 @@ from femload.model.parts import Member
 LIMIT = 1 + 1e-9
 _MOST_WORKED = 6
 _STRADDLES = "the limit lies within the range of loads that the readings allow"
-UNSTATED = "it depends on restraints or a section shape that are not stated; give them in [restraints] or [sections]"
+UNSTATED = "it depends on restraints or a section shape that the model does not state"
 UNRESTRAINED = (
     "no sideways restraint is stated; if a slab, purlins or bracing hold it, give 'lateral' (such as \"continuous\") "
-    "or 'spacing' in [restraints]"
+    "or 'spacing' in the model's restraints"
 )
 _SIDEWAYS = ("flexural buckling", "lateral-torsional buckling", "compression with bending")
 
@@ -50,6 +50,7 @@ class Tally:
         self.unrestrained = {name for name in checks.unrestrained(members) if not members[name].truss}
         self.critical_factors: list[float] = []
         self.yielding: list[float] = []
+        self.swaying: list[float] = []  # the critical factors that bear on whether the linear answer holds
         self._index = {name: i for i, name in enumerate(names)}
         self._rows: dict[CheckKind, _Row] = {}
 
@@ -57,6 +58,7 @@ class Tally:
         first = not self.critical_factors
         self.critical_factors.append(outcome.critical_factor)
         self.yielding.append(outcome.yielding)
+        self.swaying.append(math.inf if outcome.braced else outcome.critical_factor)
         if mesh is None:
             return
         member = np.array([self._index[name] for name in mesh.member_names])
@@ -137,7 +139,7 @@ class Tally:
 
     def _stability(self) -> Check:
         best, low, high = self.critical_factors[0], min(self.critical_factors), max(self.critical_factors)
-        status: Status = "fail" if high <= 1 else "inconclusive" if low < LINEAR_FROM else "pass"
+        status: Status = "fail" if high <= 1 else "inconclusive" if min(self.swaying) < LINEAR_FROM else "pass"
         if not low:
             cause = "the loss leaves" if not best else "a loss that would also fit the readings leaves"
             return Check("frame stability", None, None, status, None, None, f"{cause} a mechanism")

@@ -17,7 +17,7 @@ NO_FIT = "nothing in the search explains the readings, so the load on the struct
 NOT_LINEAR = f"there is no linear verdict where the critical load factor is below {LINEAR_FROM:g}"
 UNSEEN = (
     "the survey could not have seen a load on it; take readings there, or inspect it and leave it out of "
-    "'members' in [search]"
+    "the model's search ('members')"
 )
 _WORTH_SAYING = 0.1  # of a limit
 _SERVICE = ("deflection", "added deflection", "sway")
@@ -80,7 +80,7 @@ def verdict(
             return (
                 f"Safety is not shown: it depends on how {names} can buckle, which the model does not state. "
                 f"The {first.title} is over its limit on the cautious reading, and within it on the hopeful one.",
-                "Find out what holds them, and give that in [restraints], or their shape in [sections]. "
+                f"Find out what holds {names}, and add that, or any missing section shape, to the model. "
                 "Add no load meanwhile.",
             )
         return (

@@ -6,11 +6,11 @@ from typing import Any
 
 from femload.assess.assessment import Assessment
 from femload.assess.results import Check, ColumnLoss, Emergency, Term
-from femload.io.finding_json import Data, stated
+from femload.io.finding_json import Data, action_json, stated
 
 
 def assessment_data(assessment: Assessment) -> Data:
-    rival, governing = assessment.rival, assessment.governing
+    rival, hidden, governing = assessment.rival, assessment.hidden, assessment.governing
     return _record(
         assessment,
         leave=("model", "finding"),
@@ -18,6 +18,7 @@ def assessment_data(assessment: Assessment) -> Data:
         governing=governing and _check(governing),
         reserve=assessment.reserve and _record(assessment.reserve),
         rival=rival and _record(rival, leave=("actions",), explanation=_position(assessment)),
+        hidden=hidden and _record(hidden, leave=("actions",), action=action_json(hidden.actions[0])),
         emergency=assessment.emergency and _emergency(assessment.emergency),
         induced=assessment.induced and _record(assessment.induced),
         columns=assessment.columns and [_column(loss) for loss in assessment.columns],
