@@ -16,7 +16,7 @@ def convert(
     readings: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of readings to put in the workbook.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model that exists.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model that has been worked on.")] = False,
 ) -> None:
     """Turn a TOML model into a workbook, or a workbook into TOML.
 

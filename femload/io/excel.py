@@ -5,15 +5,19 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from femload.errors import InputError
 from femload.io.cells import Unreadable
 from femload.io.files import readable
 from femload.io.headers import fold
+
+if TYPE_CHECKING:
+    from python_calamine import WorkbookProperties
 
 MAX_CELLS = 12_000_000
 MAX_UNPACKED_BYTES = 500_000_000
@@ -42,12 +46,31 @@ def read_contents(path: Path, only: str | None = None) -> Contents:
     calamine is ten times quicker than openpyxl, but holds each sheet as a full rectangle, and shows a formula that
     has no saved result as a blank. It gets the workbooks where neither matters, which is nearly all.
     """
-    try:
+    with _refusing_damage(path):
         if _is_plain(readable(path), zlib.crc32(path.read_bytes())):
             return _load_plain(path, only)
         with warnings.catch_warnings(action="ignore"):  # about styles and drop-down lists that openpyxl drops
             contents, formulas = _load(path, only, results=False, formulas=set())
             return _load(path, only, results=True, formulas=formulas)[0] if formulas else contents
+
+
+def outline(path: Path) -> tuple[list[str], "WorkbookProperties | None"]:
+    """The names of a workbook's sheets, and its properties. What cannot be opened as a workbook has neither."""
+    from python_calamine import CalamineWorkbook
+
+    with suppress(InputError), _refusing_damage(path), path.open("rb") as file:
+        with zipfile.ZipFile(file) as archive:
+            _check_size(path, archive)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as book:
+            return book.sheet_names, book.workbook_properties
+    return [], None
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a damaged workbook raises whatever its zip or XML parser does, or a Rust panic
@@ -57,18 +80,11 @@ def read_contents(path: Path, only: str | None = None) -> Contents:
         ) from error
 
 
-def sheet_names(path: Path) -> list[str]:
-    """Of a workbook that has been read without fault."""
-    with zipfile.ZipFile(path) as archive:
-        index = b"".join(archive.read(name) for name in archive.namelist() if name.endswith("/workbook.xml"))
-    return re.findall(r'sheet [^>]*\bname="([^"]*)"', index.decode(errors="replace"))
-
-
 @lru_cache(maxsize=8)
 def _is_plain(path: Path, _checksum: int) -> bool:
     """Whether each cell states its place, each formula its result, and the sheets' rectangles are small enough."""
     with zipfile.ZipFile(path) as archive:
-        _check_size(path, sum(part.file_size for part in archive.infolist()))
+        _check_size(path, archive)
         cells = 0
         for part in archive.infolist():
             xml = archive.read(part)
@@ -83,7 +99,8 @@ def _is_plain(path: Path, _checksum: int) -> bool:
     return cells <= MAX_CELLS
 
 
-def _check_size(path: Path, size: int) -> None:
+def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
+    size = sum(part.file_size for part in archive.infolist())
     limit = min(MAX_UNPACKED_BYTES, 10_000_000 + _MAX_PACKING * path.stat().st_size)
     if size > limit:
         raise InputError(

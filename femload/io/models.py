@@ -68,7 +68,8 @@ def convert_model(
     """Write a model in the other spelling, and return notes on what was done.
 
     A workbook's readings go to `NAME.readings.csv` beside a TOML file, and come back from there or from `readings`.
-    A `target` that exists is replaced only with `overwrite`, and never if it holds other readings.
+    A `target` that exists is replaced only if it is as an earlier conversion left it, or with `overwrite`;
+    and never if it holds other readings.
     """
     from femload.io.workbook.conversion import convert
 

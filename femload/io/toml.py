@@ -3,6 +3,7 @@
 import datetime
 import json
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -53,15 +54,28 @@ def toml_text(document: Mapping[str, Any]) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
-def write_toml(document: Mapping[str, Any], path: PathLike, readings: Sequence[Sequence[object]] = ()) -> None:
+def write_toml(
+    document: Mapping[str, Any], path: PathLike, readings: Sequence[Sequence[object]] = (), sealed_by: str = ""
+) -> None:
     """With any rows of `readings` in a CSV file beside it: both files, or neither."""
     text = toml_text(document)
+    text += _seal(text, sealed_by) if sealed_by else ""
     with replacing_all([path, readings_beside(Path(path))] if readings else [path]) as scratches:
         scratches[0].write_text(text, encoding="utf-8", newline="\n")
         if readings:
             from femload.io.tables import write_csv
 
             write_csv(scratches[1], readings)
+
+
+def is_sealed(text: str, command: str) -> bool:
+    """Whether a file's text is still as that command wrote it."""
+    body = text[: -len(_seal("", command))]
+    return text == body + _seal(body, command)
+
+
+def _seal(text: str, command: str) -> str:
+    return f"\n# Until this file is changed, {command} may replace it ({zlib.crc32(text.encode()):08x}).\n"
 
 
 def _lines(table: Mapping[str, Any]) -> list[str]:

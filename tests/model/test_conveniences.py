@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from openpyxl import load_workbook
 
 import femload
 
@@ -71,11 +72,26 @@ def test_solve_shows_the_peaks_of_a_propped_cantilever(tmp_path):
     assert float(lines[-1].split()[4]) == pytest.approx(10 * 8**4 / (184.6 * 21e3) * 1e3, rel=1e-3)
 
 
-def test_convert_replaces_a_model_only_when_told(tmp_path):
+def test_convert_replaces_a_users_model_only_when_told(tmp_path):
     femload.write_document(beams(), tmp_path / "a.xlsx")
     (tmp_path / "a.toml").write_text("# mine", "utf-8")
-    with pytest.raises(femload.InputError, match="this file exists"):
+    with pytest.raises(femload.InputError, match="work would be lost"):
         femload.convert_model(tmp_path / "a.xlsx", tmp_path / "a.toml")
     assert (tmp_path / "a.toml").read_text("utf-8") == "# mine"
     assert run("convert", "a.xlsx", "-o", "a.toml", "--overwrite", cwd=tmp_path).returncode == 0
     assert femload.read_document(tmp_path / "a.toml")["members"] == beams()["members"]
+
+
+@pytest.mark.parametrize(("source", "target"), [("a.toml", "b.xlsx"), ("a.xlsx", "b.toml")])
+def test_convert_runs_again_until_its_output_is_worked_on(tmp_path, source, target):
+    source, target = tmp_path / source, tmp_path / target
+    for title in ("first", "second"):
+        femload.write_document(beams(title=title), source)
+        femload.convert_model(source, target)
+        assert femload.read_model(target).title == title
+    if target.suffix == ".toml":
+        target.write_text(target.read_text("utf-8").replace("IPE300", "IPE330"), "utf-8")
+    else:
+        load_workbook(target).save(target)
+    with pytest.raises(femload.InputError, match="work would be lost"):
+        femload.convert_model(source, target)

@@ -1,6 +1,7 @@
 """What femload 0.1.0 wrote, with every table in use, opens whole. The files in released/ are never rewritten."""
 
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -57,3 +58,9 @@ def test_it_solves_as_it_did(name):
 def test_its_readings_are_read(name):
     survey = femload.read_survey(RELEASED / name, femload.read_model(RELEASED / "shed.toml"))
     assert [reading.value * 1e3 for reading in survey.readings] == pytest.approx([-1.65, -3.1, -3.6, -2.1, 1.2])
+
+
+def test_converting_again_replaces_a_workbook_that_nobody_has_saved(tmp_path):
+    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    femload.convert_model(tmp_path / "shed.toml", tmp_path / "shed.xlsx")
+    assert femload.read_document(tmp_path / "shed.xlsx") == TABLES

@@ -15,8 +15,8 @@ from femload.io.importers.dxf import read_dxf
 from femload.io.importers.entries import named_support
 from femload.io.importers.finishing import finish
 from femload.io.importers.meshes import read_mesh
-from femload.io.importers.overwriting import write_imported
 from femload.io.importers.saf import read_saf
+from femload.io.overwriting import write_derived
 from femload.io.schema.document import Document, build_model
 from femload.io.schema.sections import find_material, find_section
 from femload.io.units import factor
@@ -82,7 +82,7 @@ def import_model(
     except InputError as error:
         raise InputError(str(error) if str(error).startswith(str(path)) else f"{path}: {error}") from error.__cause__
     if output is not None:
-        write_imported(result.document, Path(output), overwrite)
+        write_derived("femload import", result.document, Path(output), overwrite, [])
     return result
 
 

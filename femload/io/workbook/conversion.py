@@ -9,13 +9,12 @@ from typing import Any
 from femload.errors import InputError, ModelError
 from femload.io.excel import is_workbook
 from femload.io.files import protect_inputs, readings_beside
-from femload.io.models import refuse_existing
+from femload.io.overwriting import holds_other_readings, write_derived
 from femload.io.schema.document import Document, build_model
-from femload.io.tables import Sheet, read_sheet, read_sheets
-from femload.io.toml import read_toml, write_toml
+from femload.io.tables import read_sheet
+from femload.io.toml import read_toml
 from femload.io.workbook.reading import read_workbook
-from femload.io.workbook.readings import BANNER, Rows, example_notes, own_rows, reading_rows
-from femload.io.workbook.writing import write_workbook
+from femload.io.workbook.readings import BANNER, example_notes, own_rows
 
 _FILE_KEYS = {"": ("section_tables",), "job": ("logo", "photographs"), "survey": ("before",)}
 
@@ -34,37 +33,23 @@ def convert(source: Path, target: Path, to_workbook: bool, readings: Path | None
         simulated = any(row.contents[0] == BANNER for row in sheet.rows[:3])
     rows = own_rows(sheet) if sheet else []
     _move_file_names(document, source.parent, target.parent)
-    notes = [f"Wrote {target}"]
-    if to_workbook or rows:
-        _protect_readings(target if to_workbook else readings_beside(target), rows)
-    refuse_existing([target], overwrite)
-    if to_workbook:
-        try:
-            write_workbook(document, target, rows or reading_rows(None, document), simulated)
-        except ModelError as error:
-            raise ModelError(error.problems, str(source)) from None
-        notes += [f"Its sheet Readings holds those of {readings or source}"] * bool(rows)
-    else:
-        write_toml(document, target, [[BANNER]] * simulated + rows if rows else [])
-        notes += [f"Wrote the readings to {readings_beside(target)}"] * bool(rows)
+    holder = target if to_workbook else readings_beside(target)
+    # Measurements cannot be made again, so not even `overwrite` puts others in their place.
+    if (to_workbook or rows) and holds_other_readings(holder, rows):
+        raise InputError(f"{holder}: this holds other readings, which would be lost; move it, or choose another name")
+    try:
+        write_derived("femload convert", document, target, overwrite, rows, simulated)
+    except ModelError as error:
+        raise ModelError(error.problems, str(source)) from None
+    moved = (
+        f"Its sheet Readings holds those of {readings or source}" if to_workbook else f"Wrote the readings to {holder}"
+    )
+    notes = [f"Wrote {target}", *[moved] * bool(rows)]
     try:
         build_model(document, target)
     except InputError:
         notes.append(f"The model is not yet complete or sound. To see why: femload check {target}")
     return notes
-
-
-def _protect_readings(path: Path, rows: Rows) -> None:
-    """Measurements cannot be made again, so an output never takes the place of different ones."""
-    held: list[Sheet] = []
-    with suppress(InputError):
-        held = [
-            sheet
-            for sheet in read_sheets(path, "Readings")
-            if sheet.name.lower() == "readings" or not sheet.origin.sheet
-        ]
-    if held and own_rows(held[0]) not in ([], rows):
-        raise InputError(f"{path}: this holds other readings, which would be lost; move it, or choose another name")
 
 
 def _move_file_names(document: Document, old: Path, new: Path) -> None:

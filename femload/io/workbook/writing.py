@@ -53,15 +53,16 @@ _OFFERS |= {"section": "sections", "material": "materials"}
 _OFFERS |= {"sections name": "sections", "materials name": "materials", "loads name": "patterns"}
 
 
-def write_workbook(document: Mapping[str, Any], path: Path, readings: Rows, simulated: bool) -> None:
-    """`readings` are the rows of the sheet Readings, from its header down."""
+def write_workbook(
+    document: Mapping[str, Any], path: Path, readings: Rows, simulated: bool, category: str = "femload model"
+) -> None:
+    """`readings` are the rows of the sheet Readings, from its header down. The `category` says what wrote it."""
     content = BytesIO()
     tables = {str(key).strip().lower(): value for key, value in document.items()}
     if len(tables) < len(document):
         raise ModelError([Problem((), "a table is given twice, in different letter case; keep one")])
     book = _Book({name: table for name, table in tables.items() if table is not None}, content)
-    holds = "femload model and readings" if readings[1:] else "femload model"
-    book.book.set_properties({"title": book.title, "category": holds})
+    book.book.set_properties({"title": book.title, "category": category})
     book.start(path)
     for name in dict.fromkeys([*_MAIN, *(name for name in guide() if name in pages()), *pages()]):
         if name == "search":
