@@ -117,6 +117,7 @@ def test_copied_rows_count_once_and_real_repeats_each_count(tmp_path):
     ("text", "values"),
     [
         ("gauge;chainage_m;reading_mm\nG1;2;1,5\nG2;4;2,5\n", [[-1.5, -2.5]]),
+        ("gauge;chainage_m;reading_mm\n1;2;1,5\n2;4;2,5\n", [[-1.5, -2.5]]),
         ("time,at,down_mm\n2024-02-01 09:00,2,1\n2024-02-01 10:00,2,2\n", [[-1], [-2]]),
         ("date,time,at,down_mm\n45323,09:00,2,1\n,10:00,2,2\n", [[-1], [-2]]),
         ("at,down\n,mm\n2,1\n", [[-1]]),
@@ -124,6 +125,15 @@ def test_copied_rows_count_once_and_real_repeats_each_count(tmp_path):
 )
 def test_other_ways_to_keep_readings(tmp_path, text, values):
     assert [*map(millis, surveys(tmp_path, text, sigma="0.1 mm", positive="down"))] == values
+
+
+def test_a_gauge_column_that_may_hold_readings_is_never_taken_for_names(tmp_path):
+    stated = {"sigma": "0.1 mm", "positive": "down", "unit": "mm"}
+    with pytest.raises(InputError, match="'gauge' may hold names or readings"):
+        surveys(tmp_path, "at,gauge,dx\n2,3,1\n4,5,1\n", **stated)
+    zeros = "".join(f"{1 + i / 10},0,0\n" for i in range(25))
+    (survey,) = surveys(tmp_path, f"at,gauge,dx\n{zeros}4,2.5,1\n", **stated)
+    assert millis(survey)[-2:] == [-2.5, 1]
 
 
 def test_a_sheet_of_notes_beside_the_readings_is_passed_over(tmp_path):

@@ -93,7 +93,7 @@ def read_layout(path: PathLike, settings: SurveySettings) -> Layout:
             _claim(roles, role, column)
     if "date" not in roles and "time" in roles and _holds_dates(table, roles["time"]):
         roles["date"] = roles.pop("time")
-    if "point" not in roles and len(measured) > 1 and (naming := next((m for m in measured if _names(table, m)), None)):
+    if "point" not in roles and (naming := _naming(table, measured, bool(settings.unit or "unit" in roles))):
         roles["point"] = measured.pop(measured.index(naming)).column
     if len(table.rows) * len(measured) > MAX_NUMBERS:
         raise InputError(f"{table.header.origin}: this is past the limit of {MAX_NUMBERS:,} readings; split it by date")
@@ -110,11 +110,17 @@ def _claim(columns: dict[Any, Column], key: str | None, column: Column) -> None:
         raise column.cell.error(f"'{column.label}' and '{columns[key].label}' say the same thing; keep one")
 
 
-def _names(table: Table, item: Measured) -> bool:
+def _naming(table: Table, measured: Sequence[Measured], has_unit: bool) -> Measured | None:
     """Beside a column of readings, one headed 'gauge' that holds G1, G2 or 1, 2 says which gauge was read."""
-    cells = [row[item.column.index] for row in table.rows[:20]]
-    named = all(not cell.numeric or cell.text.isdecimal() for cell in cells)
-    return item.column.name in ("gauge", "dial", "dial_gauge") and not item.column.unit and named
+    item = next((m for m in measured if m.column.name in ("gauge", "dial", "dial_gauge") and not m.column.unit), None)
+    if item is None or len(measured) == 1:
+        return None
+    numbers = [cell.text for row in table.rows if (cell := row[item.column.index]).numeric]
+    if not all(map(str.isdecimal, numbers)):
+        return None
+    if numbers and has_unit and not any(m.kind.quantity in (None, "uz") for m in measured if m is not item):
+        raise item.column.cell.error(f"'{item.column.label}' may hold names or readings; head it 'point' or 'reading'")
+    return item
 
 
 def _holds_dates(table: Table, column: Column) -> bool:
