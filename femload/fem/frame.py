@@ -36,7 +36,7 @@ class Frame:
     """
 
     def __init__(self, model: Model, divisions: ArrayLike = 1) -> None:
-        self.model = model
+        self.model, self.parts = model, _parts(model)
         self.mesh = mesh = build_mesh(model, divisions)
         self.size = 6 * len(mesh.coordinates)
         supports, self._node_axes = _supports(model, mesh)
@@ -192,10 +192,14 @@ _in_use: WeakValueDictionary[int, Frame] = WeakValueDictionary()
 
 
 def frame_of(model: Model) -> Frame:
-    """The model's frame, shared with whatever else is using it."""
-    if (frame := _in_use.get(id(model))) is None:
+    """The model's frame, shared with whatever else is using it, unless the model has since been edited in place."""
+    if (frame := _in_use.get(id(model))) is None or frame.parts != _parts(model):
         frame = _in_use[id(model)] = Frame(model)
     return frame
+
+
+def _parts(model: Model) -> list[list[object]]:
+    return [list(parts.items()) for parts in (model.nodes, model.members, model.supports)]
 
 
 def _softest_mode(matrix: csr_array, blocks: list[Ints], trial: Floats, shift: float = 1e-11) -> Floats:

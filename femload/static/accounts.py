@@ -83,13 +83,12 @@ class Account:
     @cached_property
     def _gain(self) -> Floats:
         """(slots, errors): how each size moves with each whitened reading."""
-        tangents = self.best.tangents
-        norms = np.linalg.norm(tangents, axis=1)
-        norms[norms == 0] = 1.0
-        # A shape number cannot move by more than its member's length, however little the readings hold it.
-        limit = np.where(np.arange(len(norms)) < len(self.best.size), 1e-12, 12 / norms**2)
-        unit = tangents / norms[:, None]
-        return np.linalg.solve(unit @ unit.T + np.diag(limit), unit) / norms[:, None]
+        return _covariance(self.best.tangents, self._precision) @ self.best.tangents
+
+    @property
+    def _precision(self) -> Floats:
+        """A shape number cannot move by more than its member's length, however little the readings hold it."""
+        return np.where(np.arange(len(self.best.tangents)) < len(self.best.size), 0.0, 12.0)
 
     @cached_property
     def _estimated(self) -> list[tuple[Estimate, Floats]]:
@@ -105,9 +104,20 @@ class Account:
                 )
             found += [(whole, share)] * (not family.parts)
         if slots := self.ground:
-            noise = np.maximum(noise_factor(np.array(self.best.chi2), self._gain.shape[1]), 1.0)
-            found += self._plane.estimates(self._gain[slots], float(np.sqrt(noise)), group=slots[0])
+            found += self._plane.estimates(self._gain[slots], *self._with_warp(), group=slots[0])
         return found
+
+    def _with_warp(self) -> tuple[Floats, Floats]:
+        """The change and covariance of the plane's sizes, then of its departures, once those are fitted too."""
+        inquiry, best, design = self.inquiry, self.best, self.inquiry.design
+        departures = design.lines.influence.of(self._plane.departures) @ design.whiten.T / inquiry.scale
+        rows = np.vstack([best.tangents, best.metric.whiten(departures)])
+        # A support's further settlement stays as it is: its departure stands for the doubt in both.
+        rows[[slot for family, slot in action_slots(inquiry, best) if family.is_sinking]] = 0.0
+        covariance = _covariance(rows, np.append(self._precision, np.ones(len(departures))))
+        own = [*self.ground, *range(len(best.tangents), len(rows))]
+        noise = np.maximum(noise_factor(np.array(best.chi2), rows.shape[1]), 1.0)
+        return covariance[own] @ rows @ best.residual, noise * covariance[np.ix_(own, own)]
 
     @cached_property
     def _plane(self) -> Plane:
@@ -150,6 +160,13 @@ def action_slots(inquiry: Inquiry, part: Weighed) -> list[tuple[Family, int]]:
     return sorted(
         slots, key=lambda slot: (slot[0].identity, 0.5 if slot[0].form == Form.WHOLE else part.shape[slot[1], 0])
     )
+
+
+def _covariance(tangents: Floats, precision: Floats) -> Floats:
+    """Of numbers that move the whitened readings along `tangents`, and had this `precision` before."""
+    gram = tangents @ tangents.T + np.diag(precision)
+    norms = np.sqrt(gram.diagonal() + (gram.diagonal() == 0))
+    return np.linalg.inv(gram / norms / norms[:, None] + 1e-12 * np.eye(len(gram))) / norms / norms[:, None]
 
 
 def _holding(bounds: Interval, value: float | None) -> Interval:

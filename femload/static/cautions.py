@@ -123,7 +123,7 @@ class Cautions:
             plane = {e.action.node: e.action.value for e in first.estimates if e.group == first.ground[0]}
             yield tilt_in_words(lines.frame.model, plane)
         if any((e.action.kind, e.action.direction) == ("settlement", "z") for e in first.estimates):
-            sinking = np.array([i for i in lines.settlements if lines.families[i].direction == "z"], np.intp)
+            sinking = np.array([i for i in lines.settlements if lines.families[i].is_sinking], np.intp)
             each = design.columns(sinking, np.ones((len(sinking), 2)))
             if np.linalg.norm(each.sum(axis=0)) < 1e-6 * np.abs(each).max(initial=0.0):
                 yield "Only the differences between the supports are known: tie the heights to a benchmark."

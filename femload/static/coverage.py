@@ -10,6 +10,7 @@ from femload.static import priors
 from femload.static.evidence import Inquiry
 from femload.static.families import Form
 from femload.static.lines import Lines
+from femload.static.scope import is_column_or_brace
 
 _CLEAR = 4.0  # standard deviations at which a load stands out
 _MOST_HIDDEN = 6
@@ -28,7 +29,7 @@ def coverage(inquiry: Inquiry, outliers: tuple[int, ...], explained: bool) -> Co
     Each is the only action or, where the readings are `explained`, a further weight that is too small to show.
     """
     design, lines = inquiry.design, inquiry.design.lines
-    family = _typical_loads(lines)
+    family = _typical_loads(lines, on_columns=not explained)
     effects = design.columns(family, np.tile([0.5, 1.0], (len(family), 1))) / inquiry.scale
     if outliers:
         left_out = np.linalg.qr(design.blunders[:, list(outliers)])[0]
@@ -60,7 +61,13 @@ def evident_losses(inquiry: Inquiry) -> list[str | None]:
     return [design.lines.families[i].place for i in lost[shows]]
 
 
-def _typical_loads(lines: Lines) -> Ints:
+def _typical_loads(lines: Lines, on_columns: bool) -> Ints:
+    """Only a vast weight straight over a column would show, so it is no likely second cause."""
+    model = lines.frame.model
+    passed_over = set(model.supports)
+    for name, member in () if on_columns else model.members.items():
+        if not member.truss and is_column_or_brace(model, name):
+            passed_over.update(member.nodes)
     across = np.flatnonzero(lines.pushes_across & (lines.form != Form.PATCH))
     across = across[
         np.argsort(
@@ -74,6 +81,6 @@ def _typical_loads(lines: Lines) -> Ints:
         i
         for i, f in enumerate(lines.families[: np.count_nonzero(lines.form == Form.FIXED)])
         if f.kind == "pattern"
-        or (f.kind == "force" and f.at_node and f.direction == vertical and f.place not in lines.frame.model.supports)
+        or (f.kind == "force" and f.at_node and f.direction == vertical and f.place not in passed_over)
     ]
     return np.concatenate([on_members, np.array(others, np.intp)])

@@ -61,6 +61,11 @@ class Family(NamedTuple):
         return "patch" if self.form == Form.PATCH else self.kind
 
     @property
+    def is_sinking(self) -> bool:
+        """Whether it is the vertical settlement of one support."""
+        return self.kind == "settlement" and self.direction == "z" and self.at_node
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """What makes one explanation differ from another."""
         return self.kind, self.direction or "", self.place or "", self.at_node, len(self.parts)

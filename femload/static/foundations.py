@@ -9,6 +9,7 @@ import numpy as np
 from femload.fem.arrays import Floats
 from femload.model.actions import Action
 from femload.model.structure import Model
+from femload.static import priors
 from femload.static.finding import Estimate
 
 Settlements = Mapping[str | None, float]
@@ -32,27 +33,42 @@ class Plane:
     """Some of the `plane_movements`, at their fitted sizes.
 
     Where a sinking is not among them, since it could not show, settlements are told from the highest support.
+    No ground is a true plane, and it is the rest that strains a frame: each of the `departures` is one standard
+    deviation of one support's.
     """
 
     def __init__(self, movements: Sequence[Sequence[Action]], sizes: Floats) -> None:
-        self._feet, self._sizes = movements[0], sizes
-        weights = np.array([[part.value for part in own] for own in movements]).T
-        datum = weights[np.argmax(weights @ sizes)] * np.ptp(weights, axis=0).all()
-        self._weights = weights - datum
-        self.unseen_sinking = [replace(foot, value=-float(datum @ sizes)) for foot in self._feet]
+        self._feet, self._weights = movements[0], np.array([[part.value for part in own] for own in movements]).T
+        values, each = self._weights @ sizes, np.eye(len(self._feet))
+        datum = each[values.argmax()] * np.ptp(self._weights, axis=0).all()
+        self._from_datum, self._values = each - datum, values - datum @ values
+        self._roughness = priors.ROUGHNESS * float(np.abs(self._values).max())
+        self.unseen_sinking = [replace(foot, value=-float(datum @ values)) for foot in self._feet]
+        self.departures = [[replace(foot, value=self._roughness)] for foot in self._feet]
 
-    def estimates(self, gain: Floats, noise: float, group: int) -> Iterator[tuple[Estimate, Floats]]:
+    def estimates(
+        self, gain: Floats, change: Floats, covariance: Floats, group: int
+    ) -> Iterator[tuple[Estimate, Floats]]:
         """Each support's settlement, and its `gain` from each reading as a share of the largest settlement.
 
-        Their extremes are planes too, and so strain the frame no more.
+        The settlements lie in the plane. Their intervals and extremes come from the `change` and `covariance` of the
+        plane's sizes followed by the departures', and so hold whatever warp the readings do not rule out.
         """
-        values, gain = self._weights @ self._sizes, self._weights @ gain
-        shapes, spreads, _ = np.linalg.svd(gain, full_matrices=False)
-        steps, shares = 1.96 * noise * (shapes * spreads)[:, : len(self._sizes)], gain / (np.abs(values).max() or 1.0)
-        for i in np.flatnonzero(gain.any(axis=1)).tolist():
-            foot, reach = replace(self._feet[i], value=float(values[i])), float(np.linalg.norm(steps[i]))
-            extremes = tuple(replace(foot, value=foot.value + step) for step in np.append(steps[i], -steps[i]).tolist())
-            yield Estimate(foot, (foot.value - reach, foot.value + reach), extremes=extremes, group=group), shares[i]
+        each, values = np.eye(len(self._feet)), self._values
+        moves = self._from_datum @ np.hstack([self._weights, self._roughness * each])
+        centre, covariance = values + moves @ change, moves @ covariance @ moves.T
+        # Each movement of the plane, then each support's distance from it, in turn at the ends of its own interval.
+        flat = np.column_stack([self._weights, np.ones(len(each))])
+        measures = np.vstack([self._weights.T, (each - flat @ np.linalg.pinv(flat, 1e-9)).round(9)])
+        variance = np.einsum("mi,ij,mj->m", measures, covariance, measures)
+        steps = 1.96 * (measures @ covariance)[variance > 0] / np.sqrt(variance[variance > 0, None])
+        extremes = np.unique((centre + np.vstack([steps, -steps])).round(9), axis=0)
+        shares = self._from_datum @ self._weights @ gain / (np.abs(values).max() or 1.0)
+        for i in np.flatnonzero(moves.any(axis=1)).tolist():
+            foot, reach = replace(self._feet[i], value=float(values[i])), 1.96 * math.sqrt(covariance[i, i])
+            bounds = min(foot.value, float(centre[i]) - reach), max(foot.value, float(centre[i]) + reach)
+            own = tuple(replace(foot, value=value) for value in extremes[:, i].tolist())
+            yield Estimate(foot, bounds, extremes=own, group=group), shares[i]
 
 
 def warp(model: Model, settlements: Settlements) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from femload.errors import InputError, ModelError
+from femload.fem.frame import frame_of
 from femload.fem.statics import Solution
 from femload.model.actions import Action
 from femload.model.structure import Model
@@ -38,9 +39,10 @@ def simulate_survey(
     if not gauges or not np.all((sigmas > 0) & np.isfinite(sigmas)):
         raise InputError("give at least one gauge, and a standard deviation above zero")
     zero, known = model.survey.zero or "earlier-survey", model.known_loads()
-    values = Solution(model, (*known, *actions)).read(gauges)
+    frame = frame_of(model)
+    values = Solution(model, (*known, *actions), frame).read(gauges)
     if zero == "earlier-survey":
-        values -= Solution(model, [load for load in known if not load.since]).read(gauges)
+        values -= Solution(model, [load for load in known if not load.since], frame).read(gauges)
     if seed is not None:
         values += np.random.default_rng(seed).normal(0.0, sigmas)
     numbers: dict[Place, int] = {}

@@ -43,7 +43,37 @@ def test_the_intervals_of_a_tilt_hold():
     surveys = [femload.simulate_survey(TOWER, settlements(truth), TARGETS, 3e-3, seed=seed) for seed in range(12)]
     estimates = [e for finding in femload.identify_all(TOWER, surveys, workers=1) for e in finding.best.estimates]
     assert np.mean([e.value_ci[0] < truth[e.action.node] < e.value_ci[1] for e in estimates]) >= 0.85
-    assert max(np.ptp(e.value_ci) for e in estimates) < 5e-3
+    assert max(np.ptp(e.value_ci) for e in estimates) < 2 * 1.96 * 3e-3  # better than one reading of a foot
+
+
+def test_a_warp_too_small_to_name_is_still_checked():
+    truth = tilted(0.004, 0.002, -0.03)
+    truth[FEET[0]] -= 6e-3
+    loaded = femload.assess(replace(TOWER, loads=(*TOWER.loads, *settlements(truth))))
+    stress = max(c.utilisation for c in loaded.checks if c.kind == "stress")
+    held, bounded = [], []
+    for seed in range(6):
+        finding = femload.identify(TOWER, femload.simulate_survey(TOWER, settlements(truth), TARGETS, 3e-3, seed=seed))
+        if len(finding.best.actions) == len(FEET):
+            held += [e.value_ci[0] < truth[e.action.node] < e.value_ci[1] for e in finding.best.estimates]
+            ranges = [c.range for c in femload.assess(replace(finding, could_hide=())).checks if c.kind == "stress"]
+            bounded.append(max(high for _, high in ranges) > stress)
+    assert len(bounded) >= 4 and sum(bounded) >= len(bounded) - 1 and np.mean(held) >= 0.85
+
+
+def test_a_better_survey_of_a_settlement_hides_no_vast_weight_on_a_column():
+    portal = replace(femload.new_model("portal"), search=Search(), patterns={})
+    gauges = [Gauge("uz", name) for name in "ABCDE"] + [Gauge("ux", name) for name in "BD"]
+    finding = femload.identify(portal, femload.simulate_survey(portal, settlements({"E": -0.02}), gauges, 2e-4))
+    assert finding.could_hide and not {action.node for action in finding.could_hide} & {"B", "D"}
+
+
+def test_a_model_that_is_edited_in_place_is_solved_afresh():
+    model = beam()
+    first = femload.assess(femload.identify(model, survey_of(-sag(80e3, 3.0))))
+    model.members["B1"] = replace(model.members["B1"], stiffness_factor=0.5)
+    second = femload.identify(model, first.finding.survey)
+    assert second.best.actions[0].value == pytest.approx(first.finding.best.actions[0].value / 2, rel=0.01)
 
 
 def test_one_foot_that_sinks_is_not_taken_for_a_harmless_tilt():
@@ -90,7 +120,7 @@ def test_a_wrong_sign_cannot_turn_an_overload_into_a_pass():
     lifted, sagged = (femload.identify(model, survey_of(sign * sag(80e3, 3.0), sigma=1e-4)) for sign in (1, -1))
     up, down = (next(c for c in femload.assess(one).checks if c.kind == "stress") for one in (lifted, sagged))
     assert up.utilisation < 0.5 < 1 < down.utilisation
-    assert up.status == "inconclusive" and up.range[1] == pytest.approx(down.utilisation, rel=0.02)
+    assert up.status == "inconclusive" and up.range[1] == pytest.approx(down.range[1], rel=0.02)
 
 
 def test_bearings_that_give_a_little_are_no_second_cause():
