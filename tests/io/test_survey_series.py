@@ -136,6 +136,22 @@ def test_a_gauge_column_that_may_hold_readings_is_never_taken_for_names(tmp_path
     assert millis(survey)[-2:] == [-2.5, 1]
 
 
+def since_file(folder, zero, later):
+    (folder / "zero.csv").write_text(zero)
+    return surveys(folder, later, sigma="0.1 mm", positive="down", before=str(folder / "zero.csv"))
+
+
+def test_unnamed_points_are_paired_with_the_zero_file_by_their_places(tmp_path):
+    (survey,) = since_file(tmp_path, "at,RL_m\n1,10\n2,10.1\n3,10.2\n", "at,RL_m\n3,10.19\n2,10.095\n")
+    assert (millis(survey), [reading.gauge.at for reading in survey.readings]) == ([-10, -5], [3, 2])
+
+
+@pytest.mark.parametrize(("zero", "later"), [("RL_m", "down_mm"), ("RL_m", "staff_m"), ("reading_mm", "dz_mm")])
+def test_readings_of_another_kind_are_not_taken_from_the_zero_file(tmp_path, zero, later):
+    with pytest.raises(InputError, match="another kind of reading than its zero"):
+        since_file(tmp_path, f"at,{zero}\n1,10\n2,10.1\n", f"at,{later}\n1,1\n2,1.1\n")
+
+
 def test_a_sheet_of_notes_beside_the_readings_is_passed_over(tmp_path):
     book = Workbook()
     book.active.append(["Read me first"])

@@ -94,6 +94,12 @@ def _called(zero: Observation, later: Observation) -> str:
 
 
 def _change(before: Observation, after: Observation) -> Observation:
+    one, other = before.kind, after.kind
+    if (one.form, one.sign) != (other.form, other.sign) and before.row.origin != after.row.origin:
+        raise after.row.error(
+            f"this is another kind of reading than its zero ({before.row.where}), so one cannot be taken from the "
+            "other; give both as levels, or both as read on the instrument. Movements need no 'before'"
+        )
     setup = " / ".join(dict.fromkeys(filter(None, (before.setup, after.setup)))) or None
     return after._replace(value=after.value - before.value, sigma=math.hypot(before.sigma, after.sigma), setup=setup)
 

@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -82,6 +82,11 @@ class Observer:
         dated = [self._holding[role] for role in ("date", "epoch") if role in self._holding]
         texts = {str(content) for row in layout.table.rows for content in row.pick(dated)}
         self.order = order_of([*texts, *(item.epoch or "" for item in layout.measured)], model.survey.dates)
+
+    def recall(self, earlier: Sequence[Observation]) -> None:
+        """A point has the place, and a place the name, that it had in the zero's own file."""
+        self.places.recall((item.point, item.place) for item in earlier)
+        self._names |= {item.place: item.point for item in earlier}
 
     def observations(self) -> Iterator[Observation]:
         header = self.layout.table.header.contents

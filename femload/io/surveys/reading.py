@@ -94,7 +94,7 @@ def _outcomes(path: PathLike, model: Model) -> Outcomes:
     """Each survey, or its faults. If none can be read, they are raised together."""
     layout, file, earlier = read_layout(path, model.survey), Path(path).name, zero_observations(model)
     origin, zero, observer = layout.table.header.origin, model.survey.zero, Observer(layout, model)
-    observer.places.recall((item.point, item.place) for item in earlier)
+    observer.recall(earlier)
     observations = list(observer.observations())
     if earlier and observations and all(item.epoch != BEFORE for item in observations):
         if earlier[0].row.origin.path.samefile(path):
