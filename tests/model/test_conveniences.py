@@ -38,6 +38,11 @@ def test_wildcards():
         femload.build_model(beams(search={"members": "R*"}))
 
 
+def test_wildcards_that_overlap_load_each_member_once():
+    model = femload.build_model(beams(patterns={"p": {"members": ["B?", "*", "B1"], "width": 3}}))
+    assert sorted(load.member for load in model.patterns["p"].loads) == sorted(model.members)
+
+
 @pytest.mark.parametrize(
     ("line", "advice"),
     [

@@ -1,6 +1,6 @@
 """Names with * or ? in them, which stand for every node or member that they match."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
@@ -9,13 +9,19 @@ from femload.io.schema.base import Table
 Listing = TypeVar("Listing", bound=Table)
 
 
-def matching(names: Iterable[str], valid: Collection[str]) -> tuple[str, ...]:
-    """A name that exists is only itself. One that matches nothing is kept, to be reported as unknown."""
+def matching(names: Sequence[str], valid: Collection[str]) -> tuple[str, ...]:
+    """A name that exists is only itself. One that matches nothing is kept, to be reported as unknown.
+
+    A wildcard adds no name that the list has already: a pattern would load that member twice.
+    """
     found: list[str] = []
+    taken = set(names)
     for name in names:
         wild = name not in valid and ("*" in name or "?" in name)
         pattern = name.replace("[", "[[]")
-        found += [one for one in (valid if wild else ()) if fnmatchcase(one, pattern)] or [name]
+        matches = [one for one in (valid if wild else ()) if fnmatchcase(one, pattern)]
+        found += [one for one in matches if one not in taken] if matches else [name]
+        taken.update(matches)
     return tuple(found)
 
 
