@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from femload.dynamic.linear import level_prior, settle
+from femload.dynamic.linear import DECISIVE, level_prior, settle
 from femload.dynamic.observer import Observer
 from femload.dynamic.posterior import Posterior
 from femload.dynamic.spectrum import white_floor, windowed_power
@@ -12,6 +12,8 @@ from femload.dynamic.transfer import to_histories, to_spectra
 from femload.fem.arrays import Floats
 
 _MARGIN = 1.5  # times the drift that a few bins show, which their window understates
+_RAISED = (1, 3, 10)
+_SLOW = 0.3  # of a force's power, in its first two cycles
 _UNEXPLAINED = 0.15  # of the slow motion: a force at the right place leaves less
 _DOMINANT = 0.125  # of the power that free vibration leaves in a channel
 
@@ -28,9 +30,7 @@ def with_drift(posterior: Posterior, response: Floats, exact: bool) -> Posterior
     moving = transfer.system.order > 0  # a drifting displacement is not magnified
     seen = _random_walk(response, noise, below_modes) * moving
     fresh = np.max(seen / conditions.noise) > max(2 * np.max(conditions.drift / conditions.noise), 1)
-    power = np.abs(posterior.forces) ** 2
-    slow = np.any(power[:, :3].sum(axis=1) > power.sum(axis=1) / 2)
-    if not (fresh or (slow and moving.any() and not np.any(conditions.drift))):
+    if not (fresh or (_mostly_slow(posterior) and moving.any() and not np.any(conditions.drift))):
         return posterior
     if observer.sensors_to_spare:
         residual = to_histories(posterior.residual, transfer.samples)
@@ -41,11 +41,20 @@ def with_drift(posterior: Posterior, response: Floats, exact: bool) -> Posterior
         suspect = np.all((seen / conditions.noise) ** 2 < _DOMINANT * forced)
     level = response - _trend(response) * moving[:, None]
     drift = _MARGIN * np.maximum(_random_walk(level, noise, below_modes), noise) * moving
-    observer = Observer(transfer, to_spectra(level), replace(conditions, drift=drift))
-    rival = settle(Posterior(observer, level_prior(observer)))
+    proven = fresh and suspect and not exact
+    for times in _RAISED[: None if proven else 1]:  # a few bins are a rough measure, and what they miss is magnified
+        observer = Observer(transfer, to_spectra(level), replace(conditions, drift=times * drift))
+        if not _mostly_slow(rival := settle(Posterior(observer, level_prior(observer)))):
+            break
     trends = np.sum(((response - level) / conditions.noise[:, None]) ** 2, axis=1)
-    likelier = rival.cost + 2 * np.log1p(trends).sum() < posterior.cost
-    return rival if likelier or (fresh and suspect and not exact) else posterior
+    # A slow force that the record's own slow motion does not show needs strong evidence.
+    likelier = rival.cost + (2 * np.log1p(trends).sum() if fresh else -2 * DECISIVE) < posterior.cost
+    return rival if likelier or proven else posterior
+
+
+def _mostly_slow(posterior: Posterior) -> bool:
+    power = np.abs(posterior.forces) ** 2
+    return bool(np.any(power[:, :3].sum(axis=1) > _SLOW * power.sum(axis=1)))
 
 
 def _trend(histories: Floats) -> Floats:

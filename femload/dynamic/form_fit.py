@@ -188,7 +188,7 @@ class FormFit:
     def _pruned(self) -> "FormFit":
         """The best fit of only those parts that the record needs."""
         fit = self.fitted()
-        while fit.parts and (weak := fit._strengths < DECISIVE).any():
+        while fit.parts and (weak := (fit._strengths < DECISIVE) | [part.vague for part in fit.parts]).any():
             fit = fit.having([part for part, drop in zip(fit.parts, weak, strict=True) if not drop]).fitted()
         return fit
 

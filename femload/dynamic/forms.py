@@ -59,6 +59,11 @@ class Part:
         return np.concatenate([moved, self.terms(samples)])
 
     @property
+    def vague(self) -> bool:
+        """Less than a cycle of a sine could be of any size."""
+        return self.shape == SINE and abs(self.timing[0]) < 1
+
+    @property
     def numbers(self) -> Floats:
         return np.concatenate([self.timing, self.sizes])
 

@@ -24,7 +24,7 @@ from femload.dynamic.answers import (
 )
 from femload.dynamic.channels import Resampler
 from femload.dynamic.classical import Estimate, about, linear_estimate, prompted, refined, steady_estimate
-from femload.dynamic.forms import FREE, described
+from femload.dynamic.forms import FREE, SINE, described
 from femload.dynamic.linear import DECISIVE
 from femload.dynamic.lines import tempered
 from femload.dynamic.network import Network, require_torch
@@ -84,7 +84,8 @@ class ModelAnswers:
             answer = replace(self._classical(linear), reason=self._why_linear)
         else:
             estimate = linear if self.method == "linear" else refined(linear)
-            if linear.lasting and estimate.departs:  # pulses that leave a remainder would only pull it back to zero
+            # Pulses that leave a remainder would only pull a lasting load back to zero.
+            if linear.lasting and estimate.departs and any(part.shape != SINE for part in estimate.parts):
                 estimate = linear
             sliding = next(rival for rival, _ in self.rivals if rival.drawn is linear.structure.drawn)
             estimate, doubt = tempered(estimate, sliding)
@@ -185,11 +186,13 @@ class ModelAnswers:
 
 def _may_hide_step(estimate: Estimate) -> bool:
     """A free pulse can mimic a load that stays on only by fading more slowly than the sensors can follow."""
+    if estimate.parts and all(part.shape == SINE for part in estimate.parts):  # it would show in the remainder
+        return bool(np.linalg.norm(estimate.posterior.departure) > 0.1 * np.linalg.norm(estimate.forces))
     if estimate.departs or not (heard := heard_hz(estimate)):
         return estimate.departs
     transfer, peak = estimate.posterior.observer.transfer, np.abs(estimate.forces).max()
     free = (part for part in estimate.parts if part.shape == FREE and np.abs(part.sizes).max() > 0.05 * peak)
-    return any(part.timing[1] * transfer.dt * heard[0] > 0.5 for part in free)
+    return any(part.timing[1] * transfer.dt * heard[0] > 1 for part in free)
 
 
 def corrected_estimate(estimate: Estimate, forces: Floats) -> Estimate:
