@@ -112,7 +112,8 @@ def concluded(structure: Adjustable, free: Tuned) -> Estimate:
     observer = tuned.posterior.observer
     if (still := _without_departure(observer, 0 * tuned.posterior.expected)).cost < tuned.posterior.cost + DECISIVE:
         return Estimate(structure, Tuned(still, tuned.adjustments))
-    if prior := lasting_prior(tuned.posterior):
+    # Under drift, room for a lasting load would be filled by the drift.
+    if not np.any(observer.conditions.drift) and (prior := lasting_prior(tuned.posterior)):
         posterior = Posterior(observer, prior)
         if (plain := plainest(posterior)) is not posterior:  # what passed for offsets was the load
             posterior = Posterior(plain.observer, lasting_prior(plain) or plain.prior)

@@ -12,7 +12,7 @@ from femload.dynamic.transfer import to_histories, to_spectra
 from femload.fem.arrays import Floats
 
 _MARGIN = 1.5  # times the drift that a few bins show, which their window understates
-_RAISED = (1, 3, 10)
+_RAISED = (1, 3)
 _SLOW = 0.3  # of a force's power, in its first two cycles
 _UNEXPLAINED = 0.15  # of the slow motion: a force at the right place leaves less
 _DOMINANT = 0.125  # of the power that free vibration leaves in a channel

@@ -16,6 +16,7 @@ from femload.fem.arrays import Floats
 
 _TAILS = 16
 _WIDEST = 1e10  # the range of a spectrum, past which rounding spoils the inverse
+DRIFT_BINS = 4
 _HIDDEN = 4.0
 _CLEAN = 1e5  # a bin's signal over its noise, in power, past which one solve leaves rounding that shows
 
@@ -137,6 +138,8 @@ class Posterior:
         blurs = np.einsum("kpp->pk", blur).real
         fits = [fit_spectrum(power[i], blurs[i], weights, start) for i, start in enumerate(self.prior.variance)]
         better = Prior(np.array([fit[0] for fit in fits]), sum(fit[1] for fit in fits)).floored()
+        if np.any(self.observer.conditions.drift):  # what rises there is drift, magnified
+            better.variance[:, :DRIFT_BINS] = better.variance[:, : DRIFT_BINS + 1].min(axis=1, keepdims=True)
 
         def cost(prior: Prior) -> float:
             whole = prior.variance + blurs

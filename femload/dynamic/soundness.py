@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from femload.dynamic.classical import Estimate
+from femload.dynamic.posterior import DRIFT_BINS
 from femload.dynamic.transfer import Transfer
 from femload.errors import InputError
 from femload.fem.arrays import Bools, Floats
@@ -46,6 +47,7 @@ def heard_hz(estimate: Estimate) -> tuple[float, float] | None:
     heard = np.flatnonzero((np.einsum("kpp->pk", observer.gain).real * power > _CLEAR).any(axis=0))
     if not heard.size:
         return None
+    heard = np.maximum(heard, DRIFT_BINS * np.any(observer.conditions.drift))
     least, most = heard[[0, -1]] / (transfer.samples * transfer.dt)
     return float(least), float(min(most, transfer.highest_hz))
 
