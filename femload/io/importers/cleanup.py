@@ -62,14 +62,24 @@ def components(count: int, links: Ints) -> Ints:
     return connected_components(coo_array((np.ones(len(links)), links.T), shape=(count, count)), directed=False)[1]
 
 
+def distinct(points: Floats) -> tuple[Ints, Ints]:
+    """The first point at each place, and the place of each point. np.unique takes several times as long on rows."""
+    order = np.lexsort(points.T[::-1])
+    starts, place = np.ones(len(points), bool), np.empty_like(order)
+    starts[1:] = np.diff(points[order], axis=0).any(axis=1)
+    place[order] = starts.cumsum() - 1
+    return order[starts], place
+
+
 def _merge(points: Floats, used: Ints, uses: Ints, tolerance: float) -> Ints:
     """Each cluster goes to the place where most lines end, which is seldom the one drawn carelessly."""
-    distinct, first, place = np.unique(points[used], axis=0, return_index=True, return_inverse=True)
-    cluster = components(len(distinct), KDTree(distinct).query_pairs(tolerance, output_type="ndarray"))
-    order = np.lexsort((first, -np.bincount(place.ravel(), uses[used]), cluster))
+    first, place = distinct(points[used])
+    tree = KDTree(points[used[first]], balanced_tree=False)
+    cluster = components(len(first), tree.query_pairs(tolerance, output_type="ndarray"))
+    order = np.lexsort((first, -np.bincount(place, uses[used]), cluster))
     chosen = order[np.unique(cluster[order], return_index=True)[1]]
     stand_in = np.arange(len(points))
-    stand_in[used] = used[first[chosen[cluster[place.ravel()]]]]
+    stand_in[used] = used[first[chosen[cluster[place]]]]
     return stand_in
 
 
@@ -97,14 +107,17 @@ def _near(places: Floats, ends: Ints, nodes: Ints, tolerance: float) -> tuple[In
     half = np.linalg.norm(span, axis=1) / 2
     within = tree.query_ball_point(start + span / 2, half + tolerance, return_length=True)
     balls = np.maximum(np.sqrt(within).astype(np.intp) // 3, 1)
+    balls[within <= np.isin(ends, nodes).sum(axis=1)] = 0  # most lines have only their own ends near them
     line = np.repeat(np.arange(len(ends)), balls)
     share = (np.arange(len(line)) - (balls.cumsum() - balls)[line] + 0.5) / balls[line]
-    centres, reach = start[line] + share[:, None] * span[line], (half / balls)[line] + tolerance
+    centres, reach = start[line] + share[:, None] * span[line], half[line] / balls[line] + tolerance
     if within.sum() > _MOST_PAIRS and tree.query_ball_point(centres, reach, return_length=True).sum() > _MOST_PAIRS:
         raise InputError("too many lines lie along one another to tidy; leave out hatching and grids with --skip")
     nearby = tree.query_ball_point(centres, reach)
     found = np.fromiter(chain.from_iterable(nearby), np.intp)
-    line, found = np.divmod(np.unique(np.repeat(line, list(map(len, nearby))) * len(nodes) + found), len(nodes))
+    line, found = np.divmod(
+        np.unique(np.repeat(line, np.fromiter(map(len, nearby), np.intp)) * len(nodes) + found), len(nodes)
+    )
     return line, nodes[found]
 
 

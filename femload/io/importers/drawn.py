@@ -6,7 +6,7 @@ from femload.errors import InputError
 from femload.fem.arrays import Floats, Ints
 from femload.io.importers.draft import Draft, Log, Options, upright
 from femload.io.schema.base import Units
-from femload.io.units import factor
+from femload.io.units import factor, is_imperial
 
 _FLAT_WITHIN = 1e-6  # of the overall size
 
@@ -34,8 +34,8 @@ def drawn_draft(points: Floats, lines: Ints, groups: list[str], options: Options
         stands = "the plane figure stands up into XZ (--up z leaves a floor lying flat)"
         log.changed.append(f"turned so that its {up} axis points up" if options.up else stands)
     log.read.append(f"overall {_sizes(sizes[:: 2 if plane else 1])} m, with lengths in {options.length_unit}")
-    imperial = any(np.isclose(metres, (0.0254, 0.3048)))
-    return Draft(turned, lines, groups, Units(options.length_unit, "kip" if imperial else "kN"), log, plane)
+    units = Units(options.length_unit, "kip" if is_imperial(options.length_unit) else "kN")
+    return Draft(turned, lines, groups, units, log, plane)
 
 
 def _sizes(sizes: Floats) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from femload.errors import InputError
 from femload.fem.arrays import Floats
+from femload.io.importers.cleanup import distinct
 from femload.io.importers.draft import Draft, Log, Options, matches, require_matches
 from femload.io.importers.drawn import drawn_draft
 from femload.model.validation import MAX_MEMBERS
@@ -71,8 +72,8 @@ def read_dxf(path: Path, options: Options) -> Draft:
     if loose.others:
         log.left_out.append("annotation: " + listing(f"{count:,} {kind}" for kind, count in loose.others.items()))
     ends = np.vstack([np.zeros((0, 3)), *(segments.reshape(-1, 3) for segments in lines.values())])
-    distinct = counted(len(np.unique(ends, axis=0)), "distinct end point")
-    log.read.append(f"{counted(len(ends) // 2, 'line')} with {distinct}, on layers {listing(lines, 20)}")
+    places = counted(len(distinct(ends)[0]), "distinct end point")
+    log.read.append(f"{counted(len(ends) // 2, 'line')} with {places}, on layers {listing(lines, 20)}")
     groups = [layer for layer, segments in lines.items() for _ in range(len(segments))]
     marked = {name: np.vstack(places) for name, places in marks.items()}
     hint = _HEADER_UNITS.get(drawing.header.get("$INSUNITS", 0), "")

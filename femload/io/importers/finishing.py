@@ -75,7 +75,7 @@ def _members(frame: Skeleton) -> dict[str, Entry]:
 
 def _square_columns(frame: Skeleton, members: dict[str, Entry]) -> None:
     """Left alone, a slight lean would turn a column's section by any angle."""
-    spans = np.diff(frame.places[[(nodes[0], nodes[-1]) for _, nodes in frame.chains]], axis=1)[:, 0]
+    spans = np.diff(frame.places[frame.ends], axis=1)[:, 0]
     sway, rise, names = np.hypot(spans[:, 0], spans[:, 1]), np.abs(spans[:, 2]), list(members)
     leaning = np.flatnonzero((sway >= VERTICAL_WITHIN * rise) & (sway < PLUMB_WITHIN * rise))
     angles = rolls(spans[leaning], np.tile([0.0, 1.0, 0.0], (len(leaning), 1))).tolist()

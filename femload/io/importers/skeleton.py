@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from femload.errors import InputError
 from femload.fem.arrays import Ints
 from femload.fem.joints import JOIN_WITHIN
-from femload.io.importers.cleanup import components, joined, landings, tidy
+from femload.io.importers.cleanup import components, distinct, joined, landings, tidy
 from femload.io.importers.draft import Draft, Options, matches
 from femload.phrases import counted, listing
 
@@ -18,7 +18,10 @@ _NEAR_MISS = 5.0  # times the tolerance
 
 
 class Skeleton:
-    """`chains` are the members, each a line of the draft and its points; `names` has the points that are nodes."""
+    """`chains` are the members, each a line of the draft and its points, and `ends` their first and last points.
+
+    `names` has the points that are nodes.
+    """
 
     def __init__(self, draft: Draft, options: Options) -> None:
         self.draft, self.options, self.log = draft, options, draft.log
@@ -36,6 +39,10 @@ class Skeleton:
         if draft.curves is not None:
             marked = {self.stand_in[p] for points in draft.marks.values() for p in points}
             self.chains = joined(self.chains, self.places, draft.curves, marked)
+        self._counts = np.array([len(nodes) for _, nodes in self.chains])
+        self._along = np.array([node for _, nodes in self.chains for node in nodes])
+        stops = self._counts.cumsum()
+        self.ends = self._along[np.column_stack([stops - self._counts, stops - 1])]
         self.names = self._node_names()
         self._note_points()
         self._note_lines()
@@ -75,7 +82,7 @@ class Skeleton:
 
     def _node_names(self) -> dict[int, str]:
         """A drawing's nodes are numbered from the bottom up, so that their order does not depend on the drafting."""
-        used = np.unique([node for _, nodes in self.chains for node in nodes])
+        used = np.flatnonzero(np.bincount(self._along))
         if self.draft.point_names:
             return {point: self.draft.point_names[point] for point in used.tolist()}
         order = np.lexsort(np.round(self.places[used] / (2 * self.tolerance)).T)
@@ -91,7 +98,7 @@ class Skeleton:
     def _note_points(self) -> None:
         draft, done, changed = self.draft, self._tidy, self.log.changed
         used = np.unique(draft.lines)
-        if merged := len(np.unique(draft.points[used], axis=0)) - len(np.unique(done.stand_in[used])):
+        if merged := len(distinct(draft.points[used])[0]) - len(np.unique(done.stand_in[used])):
             changed.append(f"merged {counted(merged, 'end point')} into others within {self.tolerance * 1e3:.3g} mm")
         if done.moved > 1e-6:
             changed.append(f"moved no point by more than {done.moved * 1e3:.2g} mm")
@@ -126,13 +133,11 @@ class Skeleton:
 
     def _note_gaps(self) -> None:
         points, reach, names = np.array(list(self.names)), _NEAR_MISS * self.tolerance, self.names
-        links = np.array([(nodes[0], node) for _, nodes in self.chains for node in nodes[1:]])
+        links = np.column_stack([self.ends[:, 0].repeat(self._counts), self._along])
         pairs = points[KDTree(self.places[points]).query_pairs(reach, output_type="ndarray")].tolist()
         misses = [f"{names[a]} and {names[b]}" for a, b in pairs]
-        if (tips := np.flatnonzero(np.bincount([node for _, nodes in self.chains for node in nodes]) == 1)).size:
-            near = zip(
-                *landings(self.places, np.array([(c[0], c[-1]) for _, c in self.chains]), tips, reach), strict=True
-            )
+        if (tips := np.flatnonzero(np.bincount(self._along) == 1)).size:
+            near = zip(*landings(self.places, self.ends, tips, reach), strict=True)
             misses += [f"{names[tip]} and the member beside it" for i, tip in near if tip not in self.chains[i][1]]
         if misses:
             remedy = "--tolerance joins them"
