@@ -120,7 +120,7 @@ class Group(NamedTuple):
             yield scenario, outcome
 
     def _solve_modes(self, checker: Checker) -> None:
-        """The first scenario's mode, and those of the other central ones unless all their compressions together do no harm."""
+        """The first scenario's mode; and each central one's, unless all their compressions together do no harm."""
         cases = [case for case, scenario in enumerate(self.scenarios, 1) if scenario.central]
         axial = [checker.known[..., 6] + checker.added(case)[..., 6] for case in cases]
         checker.buckle(axial[0])

@@ -19,7 +19,7 @@ UNSEEN = (
     "the survey could not have seen a load on it; take readings there, or inspect it and leave it out of "
     "the model's search ('members')"
 )
-_WORTH_SAYING = 0.1  # of a limit
+WORTH_SAYING = 0.1  # of a limit
 _SERVICE = ("deflection", "added deflection", "sway")
 _NEVER_CHECKED = (
     "Connections, base plates and foundations.",
@@ -91,7 +91,7 @@ def verdict(
     share = first.utilisation
     highest = f" The highest is the {first.title}, at {percent(share)} of its limit." if share else ""
     reach, widest = max(((c.range[1], c) for c in checks if c.range), key=lambda own: own[0], default=(0.0, first))
-    if reach > (share or 0.0) + _WORTH_SAYING:
+    if reach > (share or 0.0) + WORTH_SAYING:
         highest += f" Within what the readings allow, the {widest.title} may reach {percent(reach)}."
     if status == "not checked":
         names = listing((check.member or "the frame" for check in own if check.reason == own[0].reason), 4)

@@ -9,18 +9,21 @@ from femload.assess.assessment import Assessment
 from femload.cli.app import table
 from femload.io.display import Display
 from femload.model.survey import DIMENSIONS
-from femload.report.highlights import highlights, next_reading, tilt
+from femload.report.highlights import highlights, next_reading
 from femload.report.wording import (
     cause,
     day,
     estimated,
     explained,
     grouped,
+    is_plane,
     per_area,
     percent,
     roughly,
+    settlements,
     short_of_ends,
     size_interval,
+    tilt,
 )
 from femload.static.finding import Explanation, Finding, Plan
 
@@ -98,11 +101,13 @@ def _explanation(display: Display, finding: Finding, explanation: Explanation, r
     label = "best" if finding.verdict == "no-fit" else label
     if not explanation.estimates:
         yield f"  {label:>4}  no load"
-    if plane := tilt(finding.model, explanation):
-        yield f"  {label:>4}  {plane}"
-        label = ""
     for alike in grouped(explanation.estimates):
         model, estimate, action = finding.model, alike[0], alike[0].action
+        if is_plane(alike):
+            yield f"  {label:>4}  {tilt(model, alike)}"
+            yield wrapped([settlements(display, alike)], " " * 10)
+            label = "and"
+            continue
         words = estimated(display, model, alike)
         if len(alike) == 1:
             words += f"{short_of_ends(display, model, estimate)}{per_area(display, model, estimate)}"

@@ -5,18 +5,19 @@ from collections.abc import Collection, Iterator
 
 from femload.io.display import Display
 from femload.phrases import counted, listing
-from femload.report.highlights import tilt
 from femload.report.regions import LARGE
 from femload.report.wording import (
     capital,
     coordinates,
     explained,
     grouped,
+    is_plane,
     percent,
     place_of,
     roughly,
     sentence,
     size_of,
+    tilt,
 )
 from femload.static.cautions import fits
 from femload.static.conclusion import SURE
@@ -32,7 +33,8 @@ def cause_rows(display: Display, finding: Finding) -> list[tuple[str, str]]:
         for label, words in (("Where", place_of), ("How much", size_of)):
             lines = [sentence(words(display, model, alike)) for alike in grouped(finding.best.estimates)]
             rows[label] = "\n".join(f"{i}. " * (len(lines) > 1) + line for i, line in enumerate(lines, 1))
-        if len(model.members) > LARGE and (places := coordinates(display, model, finding.best.actions)):
+        placed = [estimate.action for estimate in finding.best.estimates if not is_plane([estimate])]
+        if len(model.members) > LARGE and (places := coordinates(display, model, placed)):
             rows["Where"] += f"\n{places}"
     return [*rows.items(), ("How sure", confidence(display, finding))]
 
@@ -48,7 +50,7 @@ def what(display: Display, finding: Finding) -> str:
     if finding.verdict == "ambiguous":
         doubt = "The readings do not settle the cause" if _untested(finding) else "Several causes fit the readings"
         return f"{doubt}. The {'likeliest' if finding.method == 'default' else 'closest'} is {words}."
-    return f"{tilt(finding.model, finding.best)} The readings are explained by {words}.".lstrip()
+    return f"The readings are explained by {words}."
 
 
 def confidence(display: Display, finding: Finding) -> str:
@@ -62,7 +64,8 @@ def confidence(display: Display, finding: Finding) -> str:
                 chance = "" if rival.probability is None else f" ({percent(rival.probability)})"
                 parts.append(f"{capital(explained(display, finding.model, rival))} also fits{chance}.")
     if finding.could_hide and not finding.best.estimates:
-        parts.append(f"The readings do not rule out {hidden(display, finding)}. The checks allow for such loads.")
+        hidden = "; or ".join(roughly(display, finding.model, action) for action in finding.could_hide[:_MOST_HIDDEN])
+        parts.append(f"The readings do not rule out {hidden}. The checks allow for such loads.")
     elif finding.verdict == "no-load":
         parts.append("A load too small to show in readings of this accuracy is not ruled out, and was not checked.")
     if finding.outliers:
@@ -70,15 +73,13 @@ def confidence(display: Display, finding: Finding) -> str:
     return " ".join(parts)
 
 
-def hidden(display: Display, finding: Finding) -> str:
-    return "; or ".join(roughly(display, finding.model, action) for action in finding.could_hide[:_MOST_HIDDEN])
-
-
 def cautions(finding: Finding, routine: Collection[str]) -> str:
     """The notes that qualify the answer. The threshold method's are about its working, and are left to its section."""
     notes = finding.notes if finding.method == "default" else ()
-    said = tilt(finding.model, finding.best) if finding.best and finding.verdict == "identified" else ""
-    return " ".join(sentence(note) for note in notes if note not in routine and note != said)
+    said = [
+        tilt(finding.model, own) for own in grouped(finding.best.estimates if finding.best else ()) if is_plane(own)
+    ]
+    return " ".join(sentence(note) for note in notes if note not in (*routine, *said))
 
 
 def simulated(finding: Finding) -> bool:

@@ -90,6 +90,9 @@ def at_a_glance(checks: Sequence[Check], emergency: Emergency | None = None) -> 
         Column("Highest utilisation", [check.utilisation for check in highest], decimals=2),
         Column("In", [check.member if check.utilisation is not None else None for check in highest]),
     ]
+    if any(check.status == "inconclusive" and check.range and check.range[1] > 1 for check in checks):
+        tops = [max((check.range[1] for check in own if check.range), default=None) for own in kinds.values()]
+        columns.append(Column("May reach", tops, decimals=2))
     for status in ("pass", "fail", "inconclusive", "not checked"):
         columns.append(Column(capital(status), [tally[status] for tally in tallies], decimals=0))
     note = "The last four columns count the checks. No check covers connections, foundations or fatigue."

@@ -4,7 +4,6 @@ import math
 
 from femload.assess.assessment import Assessment
 from femload.io.display import Display
-from femload.report.cause import hidden
 from femload.report.check_blocks import calculations, check_table, found, ratio, reserve, settings, warnings
 from femload.report.column_ranking import ranking_table
 from femload.report.contents import (
@@ -17,8 +16,9 @@ from femload.report.contents import (
 )
 from femload.report.emergency_blocks import emergency_blocks
 from femload.report.force_diagrams import force_blocks, induced_moments
+from femload.report.highlights import rival_words
 from femload.report.utilisation_blocks import utilisation_blocks
-from femload.report.wording import capital, explained, percent
+from femload.report.wording import capital, percent, roughly
 
 _RANGE = (
     "A utilisation of 1 is the limit, and its range covers the load's interval, the plausible rivals, and further "
@@ -72,12 +72,11 @@ def _overview(display: Display, assessment: Assessment) -> list[tuple[str, str]]
         ("Reserve", reserve(assessment)),
         ("Stability", critical if assessment.solution is not None else ""),
     ]
-    if (rival := assessment.rival) is not None and assessment.finding:
+    if (rival := assessment.rival) is not None:
         chance = "" if rival.probability is None else f" (probability {percent(rival.probability)})"
-        own = next(each for each in assessment.finding.explanations if each.actions == rival.actions)
-        words = capital(explained(display, assessment.model, own))
+        words = capital(rival_words(display, assessment))
         rows.append(("Worst rival", f"{words}{chance}, which gives a utilisation of up to {ratio(rival.utilisation)}."))
-    if assessment.finding and assessment.finding.could_hide and found(assessment):
-        words = hidden(display, assessment.finding)
-        rows.append(("Further loads", f"The ranges allow for loads too small to show, such as {words}."))
+    if assessment.hidden:
+        words = roughly(display, assessment.model, assessment.hidden.actions[0])
+        rows.append(("Further loads", f"The ranges allow for loads that would not show. The worst is {words}."))
     return [row for row in rows if row[1]]

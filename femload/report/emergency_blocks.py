@@ -20,15 +20,20 @@ _MOST_HINGES = 25
 _FARTHEST = 20  # times the deflection at the first hinge
 
 
-def emergency_blocks(display: Display, emergency: Emergency) -> list[Block]:
+def loss_banner(emergency: Emergency) -> Banner:
     title = f"{'Supposed loss' if emergency.supposed else 'Loss'} of {listing(emergency.members)}: {emergency.status}"
+    return Banner(title, emergency.summary, emergency.status)
+
+
+def emergency_blocks(display: Display, emergency: Emergency) -> list[Block]:
     figures = [
         ("Elastic stress", emergency.elastic_utilisation, "{:.2f} times the yield strength, with the dynamic factor."),
         ("Collapse factor", emergency.collapse_factor, "{:.2f} on the emergency loads; the frame stands at 1 or more."),
     ]
     rows = [("Inputs", settings(display, emergency.inputs))]
     rows += [(label, text.format(value).replace("inf", "∞")) for label, value, text in figures if value is not None]
-    moves = {"elastic": emergency.elastic_deflection, "with yielding": emergency.deflection}
+    state = "at collapse" if (emergency.collapse_factor or 1.0) < 1 else "with yielding"
+    moves = {"elastic": emergency.elastic_deflection, state: emergency.deflection}
     if known := [
         f"{display.quantity(value, 'displacement', value / 20)} {how}" for how, value in moves.items() if value
     ]:
@@ -45,7 +50,7 @@ def emergency_blocks(display: Display, emergency: Emergency) -> list[Block]:
         Column("Strain", [100 * hinge.strain for hinge in hinges], "%", 2),
         Column("Ultimate strain", [100 * hinge.ultimate_strain for hinge in hinges], "%", 1),
     ]
-    blocks: list[Block] = [Heading("Emergency"), Banner(title, emergency.summary, emergency.status), Facts(rows)]
+    blocks: list[Block] = [Heading("Emergency"), loss_banner(emergency), Facts(rows)]
     blocks.append(
         Table(
             "Plastic hinges, in the order they form", columns, "Plastic hinges", range(min(len(hinges), _MOST_HINGES))

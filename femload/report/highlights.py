@@ -1,23 +1,24 @@
 """What an engineer is asked besides the verdict, in sentences that the terminal and the reports share."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
 from femload.assess.assessment import Assessment
 from femload.assess.tally import UNSTATED
-from femload.assess.wording import percent
+from femload.assess.wording import WORTH_SAYING, percent
 from femload.io.display import Display
 from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS, Gauge
 from femload.phrases import counted, listing
-from femload.report.wording import given, place_accuracy
-from femload.static.finding import Explanation, Finding
-from femload.static.foundations import tilt_in_words
+from femload.report.wording import explained, given, place_accuracy, roughly
+from femload.static.finding import Finding
 
 _TOO_CLOSE = 1.5  # standard deviations
 
 
 def highlights(display: Display, assessment: Assessment) -> Iterator[str]:
+    yield from _worst_case(display, assessment)
     if (strut := assessment.first_strut) and strut.utilisation:
         reading = ", on the cautious reading of what holds it" * (strut.reason == UNSTATED)
         share = percent(strut.utilisation)
@@ -37,10 +38,28 @@ def highlights(display: Display, assessment: Assessment) -> Iterator[str]:
         yield "The frame has no columns to rank: no upright member stands on a support."
 
 
-def tilt(model: Model, explanation: Explanation) -> str:
-    """Where the supports have moved as one plane, that in a sentence."""
-    plane = [e.action for e in explanation.estimates if e.action.kind == "settlement" and e.group is not None]
-    return tilt_in_words(model, {action.node: action.value for action in plane}) if plane else ""
+def _worst_case(display: Display, assessment: Assessment) -> Iterator[str]:
+    """Where a figure well above the estimate's comes from, since a look on site may rule it out."""
+    finding, governing = assessment.finding, assessment.governing
+    if not (finding and governing and (cases := [case for case in (assessment.rival, assessment.hidden) if case])):
+        return
+    case, used = max(cases, key=lambda case: case.utilisation), governing.utilisation or 0.0
+    top = max(check.range[1] for check in assessment.checks if check.range)
+    if not math.isfinite(case.utilisation) or case.utilisation < top * 0.999 or assessment.status == "fail":
+        return
+    if case.utilisation > used + WORTH_SAYING or case.utilisation > 1 >= used:
+        if case is assessment.hidden:
+            load = roughly(display, finding.model, case.actions[0])
+            look = " Look for it on site." * (top > 1)
+            yield f"The figure of {percent(top)} supposes a further load that would not show: {load}.{look}"
+        else:
+            yield f"The figure of {percent(top)} is for another cause that fits: {rival_words(display, assessment)}."
+
+
+def rival_words(display: Display, assessment: Assessment) -> str:
+    finding, rival = assessment.finding, assessment.rival
+    assert finding and rival
+    return explained(display, finding.model, next(e for e in finding.explanations if e.actions == rival.actions))
 
 
 def next_reading(display: Display, finding: Finding) -> str:
@@ -69,5 +88,6 @@ def _place(display: Display, model: Model, gauge: Gauge) -> str:
     if gauge.member is not None:
         for at, end in ((0.0, 0), (model.length(gauge.member), -1)):
             if abs(at - (gauge.at or 0.0)) < 1e-3:
-                return f"in {gauge.member} at {model.members[gauge.member].nodes[end]}"
+                node = model.members[gauge.member].nodes[end]
+                return f"at node {node}" if gauge.quantity.startswith("u") else f"in {gauge.member} at {node}"
     return display.place(model, gauge, place_accuracy(display))

@@ -12,7 +12,7 @@ from femload.model.survey import DIMENSIONS
 from femload.phrases import counted, listing
 from femload.report.contents import Block, Chart, Column, Section, Series, Table, Text, measured
 from femload.report.explanation_tables import estimate_columns
-from femload.report.wording import Alike, capital, cause, day, grouped, half_width
+from femload.report.wording import Alike, capital, cause, day, grouped, half_width, is_plane
 from femload.static.finding import Estimate, Finding
 
 _MONTH = 365.25 / 12  # days
@@ -69,11 +69,7 @@ def series_section(display: Display, assessments: Sequence[Assessment], findings
 def trend(display: Display, findings: Sequence[Finding], reserve: Reserve | None) -> tuple[str, bool]:
     """How fast each action of the latest survey is changing, where that can be told; and whether any is growing."""
     latest, sentences, growing = findings[-1], [], False
-    for name, points in _tracks(findings).items():
-        last = points[-1]
-        earlier = [point for point in points if point.date < last.date]
-        if not earlier or last.date != latest.survey.date:
-            continue
+    for name, earlier, last in _followed(findings):
         dimension, recent = latest.model.dimension(last.estimate.action), _Rate.between(earlier[-1], last)
         text = f"The {name} has {recent.words(display, dimension)} since {day(earlier[-1].date)}"
         if len(earlier) > 1:
@@ -81,9 +77,25 @@ def trend(display: Display, findings: Sequence[Finding], reserve: Reserve | None
         sentences.append(f"{text}.")
         if recent.size > recent.doubt:
             growing = True
-            if reserve and 1 < reserve.factor < math.inf and len(grouped(_estimates(latest))) == 1:
+            if (
+                reserve
+                and 1 < reserve.factor < math.inf
+                and len(grouped(_estimates(latest))) == 1
+                and not is_plane([last.estimate])
+            ):
                 sentences.append(_time_left(last.estimate, reserve.factor, recent))
     return " ".join(sentences), growing
+
+
+def _followed(findings: Sequence[Finding]) -> list[tuple[str, list[_Point], _Point]]:
+    """The latest survey's actions that were found before; of a plane, only the support that is moving fastest."""
+    fastest: dict[str, tuple[str, list[_Point], _Point]] = {}
+    for name, points in _tracks(findings).items():
+        last = points[-1]
+        if (earlier := [point for point in points if point.date < last.date]) and last.date == findings[-1].survey.date:
+            key, own = "plane" if is_plane([last.estimate]) else name, (name, earlier, last)
+            fastest[key] = max(fastest.get(key, own), own, key=lambda own: _Rate.between(own[1][-1], own[2]).size)
+    return list(fastest.values())
 
 
 class _Rate(NamedTuple):
@@ -147,7 +159,7 @@ def _tracks(findings: Sequence[Finding]) -> dict[str, list[_Point]]:
     """The dated estimates of each action. Two alike in one survey cannot be followed, and are left out."""
     tracks: dict[str, list[_Point]] = {}
     for finding in findings:
-        causes = grouped(_estimates(finding))
+        causes = [part for own in grouped(_estimates(finding)) for part in (zip(own) if is_plane(own) else [own])]
         names = list(map(_name, causes))
         for name, (estimate, *_) in zip(names, causes, strict=True):
             if finding.survey.date and estimate.action.kind != "lost-member" and names.count(name) == 1:

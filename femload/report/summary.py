@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from femload.assess.assessment import Assessment
 from femload.assess.results import Check
+from femload.assess.wording import percent
 from femload.io.display import Display
 from femload.phrases import listing
 from femload.report.cause import cause_rows, cautions, confidence, simulated, what
-from femload.report.check_blocks import at_a_glance, banner, found, outcome, ratio, reserve, warnings
+from femload.report.check_blocks import at_a_glance, banner, found, outcome, reserve, warnings
 from femload.report.contents import Block, Bullets, Facts, Section, Text
+from femload.report.emergency_blocks import loss_banner
 from femload.report.front_matter import signed
 from femload.report.highlights import highlights, next_reading
 from femload.report.pictures import cause_picture
@@ -45,11 +47,15 @@ def _safety(display: Display, assessment: Assessment) -> str:
     elif assessment.finding and not found(assessment):
         basis = "Under the known loads alone"
     if governing:
-        parts.append(f"{basis}, {governing.title} governs, with {outcome(governing)}.")
+        # Where the doubt lies elsewhere, a pass here would read as the verdict.
+        own = outcome(governing) if assessment.status == "pass" else outcome(governing).removesuffix(": pass")
+        parts.append(f"{basis}, {governing.title} governs, with {own}.")
+        parts.append(reserve(assessment))
         widest = max(assessment.checks, key=_upper_end)
         if _upper_end(widest) > _upper_end(governing) + 0.01:
-            parts.append(f"Within what the readings allow, {widest.title} may reach {ratio(_upper_end(widest))}.")
-    return " ".join(filter(None, [*parts, reserve(assessment), *highlights(display, assessment), _loss(assessment)]))
+            parts.append(f"Within what the readings allow, {widest.title} may reach {percent(_upper_end(widest))}.")
+    told = _loss(assessment) if loss and not loss.supposed else ""  # a supposed one has its own banner
+    return " ".join(filter(None, [*parts, *highlights(display, assessment), told]))
 
 
 def _upper_end(check: Check) -> float:
@@ -76,6 +82,8 @@ def summary_section(display: Display, assessment: Assessment, further: Sequence[
         *warnings(assessment),
         banner(assessment.headline, assessment.status),
     ]
+    if (emergency := assessment.emergency) and emergency.supposed:
+        blocks.append(loss_banner(emergency))
     blocks += [
         Facts(_answers(display, assessment, further)),
         cause_picture(display, model, caption, estimates, [check.member] if check and check.member else []),

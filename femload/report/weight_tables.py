@@ -76,9 +76,11 @@ def _of_threshold(display: Display, finding: Finding, result: ThresholdResult) -
         Column("Input weight", first.input_weights.tolist()),
         Column("Reference weight", first.reference_weights.tolist()),
     ]
+    # An action whose shape is nothing like the readings' has no deviation, and its size means nothing.
+    comparable = [i for i, each in enumerate(candidates) if not i or np.isfinite(each.deviation)]
     blocks: list[Block] = [
         Text(text),
-        Table("The closest trained actions", thresholds, "Thresholds", range(min(len(candidates), _MOST_PRINTED))),
+        Table("The closest trained actions", thresholds, "Thresholds", comparable[:_MOST_PRINTED]),
         Table("Weights of the closest action", weights, "Weights", _strongest(result.signal / [r.sigma for r in own])),
     ]
     if len(names) <= _LARGEST_MATRIX:

@@ -12,8 +12,9 @@ from femload.model.structure import Model
 from femload.model.survey import Gauge
 from femload.phrases import listing
 from femload.static.finding import Estimate, Explanation, Finding, Interval
+from femload.static.foundations import tilt_in_words
 
-Alike = Sequence[Estimate]  # one action, or several that were fitted at one common size
+Alike = Sequence[Estimate]  # one action, or several that were fitted at one common size or as one plane
 
 _NONE = "no load beyond those known"
 QUANTITY_NAMES = {
@@ -71,18 +72,42 @@ def size_accuracy(estimate: Estimate) -> float | None:
 
 
 def grouped(estimates: Iterable[Estimate]) -> list[Alike]:
-    """Actions of one common size are one cause, and are told as one."""
+    """Actions of one common size, or the settlements of a plane, are one cause, and are told as one."""
 
     def likeness(estimate: Estimate) -> object:
+        if is_plane([estimate]):
+            return "plane", estimate.group
         action, told_together = estimate.action, estimate.action.member and estimate.value_ci
         return (action.kind, action.direction, action.value, estimate.value_ci) if told_together else id(estimate)
 
-    return [list(own) for _, own in groupby(estimates, likeness)]
+    return sorted((list(own) for _, own in groupby(estimates, likeness)), key=is_plane, reverse=True)
+
+
+def is_plane(alike: Alike) -> bool:
+    return alike[0].action.kind == "settlement" and alike[0].group is not None
+
+
+def tilt(model: Model, plane: Alike) -> str:
+    """How the supports have moved, in a sentence."""
+    return tilt_in_words(model, {estimate.action.node: estimate.action.value for estimate in plane})
+
+
+def settlements(display: Display, plane: Alike) -> str:
+    """Each support's movement, the largest first."""
+    accuracy = max(half_width(estimate.value_ci) or 0.0 for estimate in plane) or None
+    actions = sorted((estimate.action for estimate in plane), key=lambda action: -abs(action.value))
+    sizes = [
+        f"{a.node} by {display.quantity(abs(a.value), 'displacement', accuracy)} {display.way(a)}" for a in actions
+    ]
+    doubt = f"; each to within {display.quantity(accuracy, 'displacement', accuracy)} (95%)" if accuracy else ""
+    return f"{listing(sizes, len(sizes))}{doubt}"
 
 
 def estimated(display: Display, model: Model, alike: Alike) -> str:
     first, *others = alike
     action = first.action
+    if is_plane(alike):
+        return tilt(model, alike).replace("The supports have moved", "a movement of the supports").removesuffix(".")
     if others:
         size = f"{display.quantity(abs(action.value), model.dimension(action), size_accuracy(first))}"
         size += f" {display.way(action)}"
@@ -125,6 +150,8 @@ def size_interval(display: Display, model: Model, estimate: Estimate) -> str:
 def size_of(display: Display, model: Model, alike: Alike) -> str:
     """The size without its sign, which the direction gives, and with its interval."""
     action, interval = alike[0].action, alike[0].value_ci
+    if is_plane(alike):
+        return settlements(display, alike)
     if action.kind == "lost-member":
         return f"All that {action.member} carried has passed to other members"
     dimension, accuracy = model.dimension(action), size_accuracy(alike[0])
@@ -161,12 +188,15 @@ def per_area(display: Display, model: Model, estimate: Estimate) -> str:
 
 def place_of(display: Display, model: Model, alike: Alike) -> str:
     """Where an action is, with the interval on each distance."""
+    if is_plane(alike):
+        return f"At {'supports' if len(alike) > 1 else 'support'} {listing(str(e.action.node) for e in alike)}"
     if len(alike) > 1:
         return capital(_places(display, model, alike))
     estimate, action = alike[0], alike[0].action
     if action.kind == "pattern":
         loads = model.patterns[str(action.name)].loads
-        return f"On {listing(dict.fromkeys(str(load.member or load.node) for load in loads))}"
+        places = listing(dict.fromkeys(str(load.member or load.node) for load in loads))
+        return f"{'On' if any(load.member for load in loads) else 'At'} {places}"
     if action.member is None:
         return (
             f"At {'support' if action.node in model.supports else 'node'} {action.node}"

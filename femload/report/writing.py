@@ -1,17 +1,17 @@
 """Writing a report: its contents are described once, then rendered as a PDF, a workbook or both."""
 
 import os
+import re
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from femload.assess.assessment import Assessment, assess
 from femload.dynamic.result import Recovery
 from femload.errors import InputError
 from femload.io.bulk import collector_paused
-from femload.io.files import PathLike, protect_inputs, replacing_all
+from femload.io.files import PathLike, protect_inputs, protect_others, readable, replacing_all
 from femload.io.tables import read_sheet
 from femload.report.contents import Contents
 from femload.report.field_sheet import SHEET, field_sheet_contents
@@ -22,7 +22,6 @@ from femload.static.finding import Finding, Plan
 
 Subject = Assessment | Finding | Recovery | Plan
 _LONGEST_INDEX = 1_000_000  # bytes
-_LOCKED = bytes.fromhex("d0cf11e0")  # how a workbook with a password begins
 _RENDERERS = {".pdf": write_pdf, ".xlsx": write_workbook}
 
 
@@ -60,26 +59,22 @@ def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) ->
             blocked += 1  # one report that is open elsewhere must not hold back the others
             if blocked == len(outputs) or (os.path.isfile(path) and any(map(path.samefile, sources))):  # noqa: PTH113
                 raise
-        _protect_workbook(path)
+        if os.access(path, os.R_OK):  # what cannot be read is not replaced either
+            protect_others(path, "a report as femload left it", _is_report)
     return outputs
 
 
-def _protect_workbook(path: Path) -> None:
-    """Only femload's own reports are replaced, and a field sheet only until it has been filled in."""
+def _is_report(path: Path) -> bool:
+    """A PDF that has since been signed or marked up is not, and a field sheet only until it has been filled in."""
+    if path.suffix.lower() == ".pdf":
+        data = readable(path).read_bytes()
+        return b"/Creator (femload)" in data and len(re.findall(rb"[\r\n]startxref\s", data)) == 1
     try:
-        with path.open("rb") as file:
-            index = "" if file.read(len(_LOCKED)) == _LOCKED else _sheet_index(file)
-    except (BadZipFile, KeyError, OSError, zlib.error):
-        return
-    if f'"{SHEET}"' in index and _holds_readings(path):
-        raise InputError(f"{path}: this workbook holds readings, which would be lost; choose another name")
-    if '"Summary"' not in index or '"Text"' not in index:
-        raise InputError(f"{path}: this workbook is not a report, and would be overwritten; choose another name")
-
-
-def _sheet_index(file: BinaryIO) -> str:
-    with ZipFile(file) as archive, archive.open("xl/workbook.xml") as index:
-        return index.read(_LONGEST_INDEX).decode(errors="replace")
+        with ZipFile(path) as archive, archive.open("xl/workbook.xml") as file:
+            index = file.read(_LONGEST_INDEX).decode(errors="replace")
+    except (BadZipFile, KeyError, zlib.error):
+        return False
+    return '"Summary"' in index and '"Text"' in index and not (f'"{SHEET}"' in index and _holds_readings(path))
 
 
 def _holds_readings(path: Path) -> bool:

@@ -103,7 +103,7 @@ def test_a_model_that_is_edited_in_place_is_checked_anew():
     model.checks.restraints["B1"] = Restraint(lateral="continuous")
     assert assess(model).status == "pass"
     model.members["B1"] = beam(section="IPE200").members["B1"]
-    assert assess(model).status == "fail"
+    assert numbers(assess(model), "deflection")["δ"] == approx(5 * 15e3 * 6**4 / (384 * E * 1943e-8), rel=0.02)
 
 
 def test_a_large_frame_is_not_kept(monkeypatch):

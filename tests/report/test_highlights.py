@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 from checked_frames import E, beam, explanation, finding, force, frame, line_load
 from pytest import approx
@@ -9,6 +10,7 @@ from pytest import approx
 from femload import Action, assess
 from femload.cli.summaries import _explanation
 from femload.io.display import Display
+from femload.report.cause import cause_rows
 from femload.report.highlights import highlights
 from femload.static.finding import Estimate, Explanation
 
@@ -42,6 +44,24 @@ def test_a_truss_names_its_first_strut():
     members = {"long": {"nodes": "AC", "type": "truss"}, "short": {"nodes": "BC", "type": "truss", "section": "HEB200"}}
     model = frame({"A": [0, 0], "B": [5, 0], "C": [3, 3]}, members, dict.fromkeys("AB", "pinned"), [force("C", -9)])
     assert "nearest to buckling is long" in next(highlights(SI, assess(model)))
+
+
+def test_a_figure_above_the_estimate_names_its_load():
+    model = beam(load=0, checks={"lateral": "continuous"})
+    found = finding(model, explanation(line_load(-5), 0.9), explanation(line_load(-15), 0.1))
+    assert "another cause that fits: a uniform load of 15" in next(highlights(SI, assess(found)))
+    hiding = assess(replace(found, could_hide=(line_load(-1), line_load(-40))))
+    assert "a further load that would not show: a uniform load of 40" in next(highlights(SI, hiding))
+
+
+def test_a_plane_of_settlements_is_one_cause():
+    model = frame({"A": [0, 0], "B": [4, 0], "C": [8, 0]}, {"B1": "ABC"}, dict.fromkeys("ABC", "pinned"))
+    sunk = {"A": -0.002, "B": -0.012, "C": -0.022}
+    plane = [Estimate(Action("settlement", z, "z", n), (z - 1.5e-3, z + 1.5e-3), group=0) for n, z in sunk.items()]
+    rows = dict(cause_rows(SI, finding(model, Explanation(tuple(plane), 0.99, 0.0, None, None))))
+    assert rows["What"].endswith("by a movement of the supports as one plane, which tilts 1 in 400, down towards C.")
+    assert rows["Where"] == "At supports A, B and C."
+    assert rows["How much"].startswith("C by 22.0 mm downward, B by 12.0 mm downward and A by 2.0 mm downward; each")
 
 
 def test_checks_in_the_terminal_load_nothing_heavy():

@@ -6,6 +6,7 @@ import io
 from dataclasses import replace
 
 import openpyxl
+import pypdf.annotations
 import pytest
 from PIL import Image
 from pypdf import PdfReader
@@ -16,6 +17,7 @@ from femload import Action, Gauge, InputError
 from femload.report import writing
 from femload.report.contents import Column
 from femload.report.workbook_cells import Book
+from femload.report.writing import check_outputs
 from femload.static.simulated import simulate_survey
 
 LOAD = Action("force", -30e3, "z", member="B1", at=2.0)
@@ -284,7 +286,7 @@ def test_a_field_sheet_is_filled_in_read_back_and_then_protected(units, positive
         pytest.approx((gauge.at, sag, 0.05e-3), rel=1e-5) for gauge, sag in zip(plan.gauges, sags, strict=True)
     ]
     assert "write a sag as negative" in text(pdf)
-    with pytest.raises(InputError, match="holds readings"):
+    with pytest.raises(InputError, match="is not a report as femload left it"):
         femload.write_report(plan, path)
 
 
@@ -304,6 +306,26 @@ def test_only_a_report_is_replaced_by_a_workbook(finding, tmp_path, locked):
     with pytest.raises(InputError, match="is not a report"):
         femload.write_report(finding, path)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("drawing.pdf", b"%PDF-1.4\nstartxref\n0\n"), ("levels.xlsx", b"a,b\n1,2\n")]
+)
+def test_another_programs_file_is_not_replaced(finding, tmp_path, name, data):
+    (path := tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError, match="is not a report"):
+        femload.write_report(finding, path)
+    assert path.read_bytes() == data
+
+
+def test_a_pdf_is_replaced_until_it_is_signed_or_marked_up(finding, tmp_path):
+    femload.write_report(finding, path := tmp_path / "r.pdf")
+    assert check_outputs([path]) == [path]
+    signed = pypdf.PdfWriter(path, incremental=True)  # as a signature is added
+    signed.add_annotation(0, pypdf.annotations.Text(rect=(0, 0, 9, 9), text="Checked"))
+    signed.write(path)
+    with pytest.raises(InputError, match="is not a report"):
+        check_outputs([path])
 
 
 def test_a_table_too_long_for_excel_runs_on(finding, tmp_path, monkeypatch):

@@ -72,7 +72,7 @@ def test_no_load_gives_its_probability_and_what_could_hide():
     report, highest = Report(finding), max(c.range[1] for c in femload.assess(finding).checks if c.range)
     assert f"no further load is {finding.best.probability:.0%}" in report.answers["How sure"]
     assert f"rule out a uniform load of {-finding.could_hide[0].value / 1e3:.2g} kN/m" in report.answers["How sure"]
-    assert "known loads alone" in report.answers["Is it safe"] and f"{highest:.2f}" in report.answers["Is it safe"]
+    assert "known loads alone" in report.answers["Is it safe"] and f"{highest:.0%}" in report.answers["Is it safe"]
     assert "do not rule out" in report.prose("Conclusions") and "identified loads" not in report.prose("Checks")
 
 
