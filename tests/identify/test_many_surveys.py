@@ -57,3 +57,24 @@ def test_errors_cross_between_processes_whole():
     error = ModelError([Problem(("nodes", "A"), "is wrong")], "a.toml")
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), str(copy), copy.problems) == (ModelError, "a.toml: nodes.A: is wrong", error.problems)
+
+
+def test_a_fault_in_a_worker_is_raised_here(eager, capfd):
+    with pytest.raises(ZeroDivisionError):
+        list(parallel.in_order(lambda n: 1 / (n - 4), range(6), workers=2))
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("ending", ["run.close()", "break", "os._exit(0)"])
+def test_a_run_that_is_cut_short_leaves_no_worker_and_no_traceback(tmp_path, ending):
+    script = f"""
+import os, time
+from femload import parallel
+parallel._WORTH_WORKERS, parallel._BATCH_SECONDS = 0, 1e-9
+for pid in (run := parallel.in_order(lambda _: time.sleep(0.05) or os.getpid(), range(9000), 2)):
+    if pid != os.getpid():
+        {ending}
+"""
+    # The workers share its standard error, so this returns only once they have all ended.
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
