@@ -1,13 +1,13 @@
 """Model files, in either spelling: TOML, or an Excel workbook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from femload.errors import InputError
 from femload.io.bulk import collector_paused
 from femload.io.excel import is_workbook
-from femload.io.files import PathLike, protect_inputs
+from femload.io.files import PathLike
 from femload.io.schema.document import Document, build_model
 from femload.io.toml import read_toml, write_toml
 from femload.model.structure import Model
@@ -46,13 +46,6 @@ def write_document(document: Mapping[str, Any], path: PathLike, readings: Survey
     from femload.io.workbook.writing import write_workbook
 
     return write_workbook(document, Path(path), reading_rows(readings, document), simulated=readings is not None)
-
-
-def refuse_existing(outputs: Sequence[Path], overwrite: bool) -> None:
-    """A model holds its author's work, so none is replaced unasked."""
-    protect_inputs(outputs, [])
-    for taken in (path for path in outputs if not overwrite and path.exists() and path.stat().st_size):
-        raise InputError(f"{taken}: this file exists; choose another name, or add --overwrite to replace it")
 
 
 def _wants_workbook(path: Path) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from femload.errors import InputError
 from femload.fem.statics import Solution
 from femload.io import template_beams, template_frames, template_lattices
-from femload.io.files import PathLike, readings_beside
-from femload.io.models import refuse_existing, write_document
+from femload.io.files import PathLike, protect_inputs, readings_beside
+from femload.io.models import write_document
 from femload.io.schema.document import FORMAT, Document, build_model
 from femload.io.template_parameters import Template, find_template
 from femload.io.template_sketch import Sketch
@@ -47,7 +48,9 @@ class Starter:
         """Write a workbook, or a TOML file with the readings in a CSV file beside it. Returns the files written."""
         path = Path(path)
         beside = [readings_beside(path)] if path.suffix.lower() == ".toml" else []
-        refuse_existing([path, *beside], overwrite)
+        protect_inputs([path, *beside], [])
+        for taken in (one for one in (path, *beside) if not overwrite and one.exists() and one.stat().st_size):
+            raise InputError(f"{taken}: this file exists; choose another name, or add --overwrite to replace it")
         if beside:
             write_toml(self.document, path, [[BANNER], *reading_rows(self.survey, self.document)])
         else:
