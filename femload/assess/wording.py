@@ -34,6 +34,10 @@ def percent(utilisation: float) -> str:
     return f"{shown if shown != 100 else 101 if utilisation > 1 + 1e-9 else 99 if utilisation < 1 - 1e-9 else 100}%"
 
 
+def upper_end(check: Check) -> float:
+    return check.range[1] if check.range else check.utilisation or 0.0
+
+
 def warnings(critical_factors: list[float], yielding: list[float], bar: Bar = None) -> Iterator[str]:
     """Both lists start with the best estimate."""
     if not critical_factors[0]:
@@ -90,8 +94,7 @@ def verdict(
     first = max(checks, key=lambda check: check.utilisation or 0.0)
     share = first.utilisation
     highest = f" The highest is the {first.title}, at {percent(share)} of its limit." if share else ""
-    reach, widest = max(((c.range[1], c) for c in checks if c.range), key=lambda own: own[0], default=(0.0, first))
-    if reach > (share or 0.0) + WORTH_SAYING:
+    if (reach := upper_end(widest := max(checks, key=upper_end))) > (share or 0.0) + WORTH_SAYING:
         highest += f" Within what the readings allow, the {widest.title} may reach {percent(reach)}."
     if status == "not checked":
         names = listing((check.member or "the frame" for check in own if check.reason == own[0].reason), 4)
@@ -119,10 +122,13 @@ def _failure(checks: tuple[Check, ...], loss: Emergency | None, besides: str, se
     others = f" In all, {counted(len(failed), 'check')} fail, on {members}." if len(failed) > 1 else ""
     fact = f"the {first.title} is at {percent(first.utilisation)} of its limit" if first.utilisation else first.reason
     if not strength:
-        if doubt := next((c for c in checks if c.status != "pass" and c.kind not in _SERVICE), None):
+        if doubts := [check for check in checks if check.status != "pass" and check.kind not in _SERVICE]:
+            doubt = max(doubts, key=upper_end)
             return (
                 f"Not fit for normal use, and safety is not shown: {fact}, and {_doubt(doubt)}.{others}{besides}",
-                "Take load off or prop the structure, until its strength is shown.",
+                "Stop the supports moving, level them more finely, and inspect the structure. Add no load meanwhile."
+                if settling
+                else "Take load off or prop the structure, until its strength is shown.",
             )
         remedy = (
             "Stop the supports moving and re-level them" if settling else "Reduce the load or stiffen the structure"

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from femload.assess.assessment import Assessment
 from femload.assess.tally import UNSTATED
-from femload.assess.wording import WORTH_SAYING, percent
+from femload.assess.wording import WORTH_SAYING, percent, upper_end
 from femload.io.display import Display
 from femload.model.structure import Model
 from femload.model.survey import DIMENSIONS, Gauge
 from femload.phrases import counted, listing
-from femload.report.wording import explained, given, place_accuracy, roughly
+from femload.report.wording import explained, given, grouped, is_plane, place_accuracy, roughly
 from femload.static.finding import Finding
 
 _TOO_CLOSE = 1.5  # standard deviations
@@ -40,20 +40,23 @@ def highlights(display: Display, assessment: Assessment) -> Iterator[str]:
 
 def _worst_case(display: Display, assessment: Assessment) -> Iterator[str]:
     """Where a figure well above the estimate's comes from, since a look on site may rule it out."""
-    finding, governing = assessment.finding, assessment.governing
-    if not (finding and governing and (cases := [case for case in (assessment.rival, assessment.hidden) if case])):
+    finding, ranged = assessment.finding, [check for check in assessment.checks if check.range]
+    if not (finding and finding.best and assessment.governing and ranged):
         return
-    case, used = max(cases, key=lambda case: case.utilisation), governing.utilisation or 0.0
-    top = max(check.range[1] for check in assessment.checks if check.range)
-    if not math.isfinite(case.utilisation) or case.utilisation < top * 0.999 or assessment.status == "fail":
+    widest, used = max(ranged, key=upper_end), assessment.governing.utilisation or 0.0
+    top = upper_end(widest)
+    if widest.status == "fail" or widest.reason == UNSTATED:
         return
-    if case.utilisation > used + WORTH_SAYING or case.utilisation > 1 >= used:
-        if case is assessment.hidden:
-            load = roughly(display, finding.model, case.actions[0])
-            look = " Look for it on site." * (top > 1)
-            yield f"The figure of {percent(top)} supposes a further load that would not show: {load}.{look}"
-        else:
-            yield f"The figure of {percent(top)} is for another cause that fits: {rival_words(display, assessment)}."
+    if not (top > used + WORTH_SAYING or top > 1 >= used):
+        return
+    figure = f"The figure of {percent(top)}"
+    if (hidden := assessment.hidden) and math.isclose(hidden.utilisation, top):
+        load, look = roughly(display, finding.model, hidden.actions[0]), " Look for it on site." * (top > 1)
+        yield f"{figure} supposes a further load that would not show: {load}.{look}"
+    elif (rival := assessment.rival) and math.isclose(rival.utilisation, top):
+        yield f"{figure} is for another cause that fits: {rival_words(display, assessment)}."
+    elif [*map(is_plane, grouped(finding.best.estimates))] == [True] and widest.kind != "sway":
+        yield f"{figure} supposes that the supports are as far out of one plane as the readings allow."
 
 
 def rival_words(display: Display, assessment: Assessment) -> str:

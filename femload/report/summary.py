@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from femload.assess.assessment import Assessment
-from femload.assess.results import Check
-from femload.assess.wording import percent
+from femload.assess.wording import percent, upper_end
 from femload.io.display import Display
 from femload.phrases import listing
 from femload.report.cause import cause_rows, cautions, confidence, simulated, what
@@ -51,15 +50,11 @@ def _safety(display: Display, assessment: Assessment) -> str:
         own = outcome(governing) if assessment.status == "pass" else outcome(governing).removesuffix(": pass")
         parts.append(f"{basis}, {governing.title} governs, with {own}.")
         parts.append(reserve(assessment))
-        widest = max(assessment.checks, key=_upper_end)
-        if _upper_end(widest) > _upper_end(governing) + 0.01:
-            parts.append(f"Within what the readings allow, {widest.title} may reach {percent(_upper_end(widest))}.")
+        widest = max(assessment.checks, key=upper_end)
+        if upper_end(widest) > upper_end(governing) + 0.01:
+            parts.append(f"Within what the readings allow, {widest.title} may reach {percent(upper_end(widest))}.")
     told = _loss(assessment) if loss and not loss.supposed else ""  # a supposed one has its own banner
     return " ".join(filter(None, [*parts, *highlights(display, assessment), told]))
-
-
-def _upper_end(check: Check) -> float:
-    return check.range[1] if check.range else check.utilisation or 0.0
 
 
 def _action(display: Display, assessment: Assessment) -> str:

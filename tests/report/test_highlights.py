@@ -67,3 +67,11 @@ def test_a_plane_of_settlements_is_one_cause():
 def test_checks_in_the_terminal_load_nothing_heavy():
     code = "import sys, femload.cli.summaries; print({'scipy.optimize', 'matplotlib'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+
+
+def test_a_figure_from_the_warp_of_a_plane_says_so():
+    model = frame({"A": [0, 0], "B": [4, 0], "C": [8, 0]}, {"B1": "ABC"}, dict.fromkeys("ABC", "pinned"))
+    feet = [Action("settlement", z, "z", n) for n, z in {"A": -0.002, "B": -0.012, "C": -0.022}.items()]
+    plane = [Estimate(foot, extremes=(foot.scaled(1 + (foot.node == "B")),), group=0) for foot in feet]
+    result = assess(finding(model, Explanation(tuple(plane), 0.99, 0.0, None, None)))
+    assert "as far out of one plane as the readings allow" in next(highlights(SI, result))
