@@ -27,6 +27,7 @@ _FEW_SINES = 3
 _STRAINED, _STRAINED_FIXITY = 3.5, 5.0  # standard deviations. The give of a clamp has a long tail
 _SLIGHT = 0.01  # a departure with less than this share of the forces is not searched for more parts
 _LOW = 0.03  # nor one that never reaches this share of their peak: it is the model's error
+_LEEWAY = 100.0
 _STEADY_GAIN = 100.0  # in cost: a fresh spectrum gains about half as much by chance
 _STEADY_NOISE = 0.05
 
@@ -108,6 +109,10 @@ def linear_estimate(
 def concluded(structure: Adjustable, free: Tuned) -> Estimate:
     """With no more freedom than the record calls for, and no less."""
     plain = plainest(free.posterior)
+    conditions = plain.observer.conditions
+    if conditions.moving and structure.count and plain.observer.sensors_to_spare and conditions.leeway == 1:
+        # Near a resonance the motion is all in one mode, and a charge for that would bend the force and the tuning.
+        plain = Posterior(plain.observer.under(replace(conditions, leeway=_LEEWAY)), plain.prior)
     tuned = free if plain is free.posterior else tune(structure, Tuned(settle(plain), free.adjustments))
     observer = tuned.posterior.observer
     if (still := _without_departure(observer, 0 * tuned.posterior.expected)).cost < tuned.posterior.cost + DECISIVE:

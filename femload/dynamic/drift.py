@@ -15,6 +15,7 @@ _MARGIN = 1.5  # times the drift that a few bins show, which their window unders
 _RAISED = (1, 3)
 _SLOW = 0.3  # of a force's power, in its first two cycles
 _UNEXPLAINED = 0.15  # of the slow motion: a force at the right place leaves less
+_FAINT = 10.0  # times the noise: a sudden load that stays on shows about as much slow motion
 _DOMINANT = 0.125  # of the power that free vibration leaves in a channel
 
 
@@ -38,7 +39,7 @@ def with_drift(posterior: Posterior, response: Floats, exact: bool) -> Posterior
         suspect = np.linalg.norm(left) > _UNEXPLAINED * np.linalg.norm(seen / conditions.noise)
     else:
         forced = np.sum(np.abs(observer.residual(0 * posterior.forces)[0]) ** 2, axis=1)
-        suspect = np.all((seen / conditions.noise) ** 2 < _DOMINANT * forced)
+        suspect = np.all((seen / conditions.noise) ** 2 < _DOMINANT * forced) & np.any(seen > _FAINT * conditions.noise)
     level = response - _trend(response) * moving[:, None]
     drift = _MARGIN * np.maximum(_random_walk(level, noise, below_modes), noise) * moving
     proven = fresh and suspect and not exact

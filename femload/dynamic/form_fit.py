@@ -187,8 +187,9 @@ class FormFit:
 
     def _pruned(self) -> "FormFit":
         """The best fit of only those parts that the record needs."""
-        fit = self.fitted()
-        while fit.parts and (weak := (fit._strengths < DECISIVE) | [part.vague for part in fit.parts]).any():
+        # Among so many places and frequencies, noise alone gives some part a fair strength.
+        fit, least = self.fitted(), DECISIVE + 2 * np.log(self.observer.transfer.samples)
+        while fit.parts and (weak := (fit._strengths < least) | [part.vague for part in fit.parts]).any():
             fit = fit.having([part for part, drop in zip(fit.parts, weak, strict=True) if not drop]).fitted()
         return fit
 

@@ -159,3 +159,11 @@ def test_a_record_is_decimated_only_where_that_loses_nothing():
     assert spare_rate(record.values.T) > 4
     record.values[9000:9003] += 3 * record.values.std()
     assert spare_rate(record.values.T) == 1
+
+
+@pytest.mark.parametrize("hz", [15, 45])
+def test_sensors_a_little_out_of_calibration_do_not_bend_a_steady_sine(hz):
+    record, _ = real_response(lambda time: 500 * np.sin(2 * np.pi * hz * time))
+    found = recover(REAL, replace(record, values=record.values[700:] * [1.02, 0.98, 1.01]))
+    history = found.forces[0]
+    assert found.verdict == "recovered" and abs(history.amplitudes[0] - 500) < history.amplitude_bands[0] < 300

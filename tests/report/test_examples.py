@@ -110,9 +110,9 @@ def test_lattice_tower_finds_the_conductor_pull(run):
 
 def test_machine_gives_the_amplitude_and_the_frequency(run):
     _, pdf, book = run("machine")
-    said = re.search(r"amplitude is (\S+) kN at 24.5 Hz and (\S+) kN at 49 Hz", pages(pdf)[1])
+    said = re.search(r"amplitude is (\S+) ± \S+ kN at 24.5 Hz and (\S+) ± \S+ kN at 49 Hz", pages(pdf)[1])
     assert [float(size) for size in said.groups()] == pytest.approx([0.8, 0.2], abs=0.03)
-    assert "cannot show a constant" in summary(book)["Bear in mind"]
+    assert "such as a weight or a ramp" in summary(book)["Frequencies"]
     force = [
         next(value for key, value in row.items() if key.startswith("fan-force ["))
         for row in rows(book, "Force history")
