@@ -14,7 +14,7 @@ from femload.static.allowances import FAR_OUT
 from femload.static.coverage import evident_losses
 from femload.static.families import GROUND, Family
 from femload.static.fitting import TRUST
-from femload.static.foundations import tilt_in_words
+from femload.static.foundations import can_warp, tilt_in_words
 
 _FITS_ABOVE = 0.002  # the chance of a misfit this large, were the explanation true
 _LEAST_SPARE = 2  # readings beyond the unknowns, without which a fit proves nothing
@@ -89,7 +89,7 @@ class Cautions:
             yield (
                 f"The best fit misses the readings by {np.sqrt(first.best.chi2 / max(self.spare, 1)):.1f} times their "
                 "accuracy. Check the supports, the sections, the readings' signs and their accuracy; "
-                "or widen [search], or allow more actions at once."
+                "or widen the search, or allow more actions at once."
             )
         if self.wrong_sign:
             yield f"The readings would fit if those of {self.wrong_sign} had the opposite sign: check its sense."
@@ -122,6 +122,11 @@ class Cautions:
         if first.ground:
             plane = {e.action.node: e.action.value for e in first.estimates if e.group == first.ground[0]}
             yield tilt_in_words(lines.frame.model, plane)
+            if can_warp(lines.frame.model):
+                yield (
+                    "A support out of that plane would strain the frame. The intervals and the checks allow for as "
+                    "much as the readings could miss: finer levels on the supports would narrow them."
+                )
         if any((e.action.kind, e.action.direction) == ("settlement", "z") for e in first.estimates):
             sinking = np.array([i for i in lines.settlements if lines.families[i].is_sinking], np.intp)
             each = design.columns(sinking, np.ones((len(sinking), 2)))

@@ -8,7 +8,7 @@ from femload.model.survey import Survey
 from femload.static import advice
 from femload.static.accounts import Account
 from femload.static.cautions import Cautions, fits
-from femload.static.coverage import coverage
+from femload.static.coverage import coverage, hidden_components
 from femload.static.evidence import Inquiry
 from femload.static.exploration import Exploration
 from femload.static.families import Family, is_vertical
@@ -45,7 +45,7 @@ def conclude(investigator: Investigator, survey: Survey) -> Finding:
         next_reading=advice.next_reading(accounts, survey) if verdict == "ambiguous" and accounts[1:] else None,
         whereabouts=advice.whereabouts(accounts),
         unseen=unseen,
-        could_hide=() if verdict == "no-fit" else could_hide,
+        could_hide=() if verdict == "no-fit" else (*could_hide, *hidden_components(inquiry, first.best)),
         upward=cautions.upward,
         doubt=cautions.doubt,
         with_outliers=_with_outliers(first, positions),

@@ -1,5 +1,6 @@
 """What a survey cannot see."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from femload.fem.arrays import Ints
 from femload.model.actions import Action
 from femload.static import priors
-from femload.static.evidence import Inquiry
-from femload.static.families import Form
+from femload.static.evidence import Inquiry, Weighed
+from femload.static.families import GROUND, Form
 from femload.static.lines import Lines
 from femload.static.scope import is_column_or_brace
 
@@ -51,6 +52,26 @@ def coverage(inquiry: Inquiry, outliers: tuple[int, ...], explained: bool) -> Co
     ]
     hidden = (lines.families[family[i]].action(lines.frame, bound[i]) for i in dict.fromkeys(worst) if bound[i])
     return Coverage(tuple(lines.frame.mesh.member_names[member] for member in np.sort(blind)), tuple(hidden))
+
+
+def hidden_components(inquiry: Inquiry, best: Weighed) -> Iterator[Action]:
+    """The most that a sideways force at a node may have in each other direction, up to its own size.
+
+    One component can pass for another, so the found sizes are left free to make room. A plain weight has no others.
+    """
+    design, hypothesis = inquiry.design, list(best.hypothesis)
+    causes = design.cause[hypothesis]
+    norms = np.linalg.norm(best.tangents, axis=1)
+    found = best.tangents[norms > 0].T / norms[norms > 0]
+    for cause in np.unique(causes[(causes > GROUND) & (design.downward[hypothesis] == 0.5)]):
+        whole = float(np.linalg.norm(best.size[: len(causes)][causes == cause]))
+        for family in np.setdiff1d(np.flatnonzero(design.cause == cause), hypothesis):
+            effect = best.metric.whiten(design.columns(np.array([family]), np.ones((1, 2)))[0] / inquiry.scale)
+            effect -= found @ np.linalg.lstsq(found, effect)[0]
+            spread = 1 / np.hypot(np.linalg.norm(effect), 1 / whole)
+            bounds = effect @ best.residual * spread**2 + np.array([-1.96, 1.96]) * spread
+            for bound in np.clip(bounds, -whole, whole):
+                yield design.lines.families[family].action(design.lines.frame, bound)
 
 
 def evident_losses(inquiry: Inquiry) -> list[str | None]:

@@ -199,19 +199,12 @@ def _worth_sampling(hypotheses: list[Hypothesis], peak: Peak, far_out: Bools, li
     """The rows that carry weight, and the best row of enough further hypotheses to list."""
     evidence, chi2 = peak.log_evidence.reshape(len(hypotheses), -1), peak.chi2.reshape(len(hypotheses), -1)
     best = evidence.argmax(axis=1)
-
-    def scores(beliefs: Bools) -> dict[Hypothesis, tuple[float, float]]:
-        own = np.where(beliefs, evidence, -np.inf)
-        return dict(
-            zip(
-                hypotheses,
-                zip(logsumexp(own, axis=1), chi2[np.arange(len(best)), own.argmax(axis=1)], strict=True),
-                strict=True,
-            )
-        )
-
-    # An action is no ornament if only joints far from the model can stand in for it.
-    usual, every = scores(~far_out), scores(far_out | True)
+    chi2 = chi2[np.arange(len(best)), best]
+    # An action is no ornament if only joints far from the model make it likelier that there is none.
+    usual, every = (
+        dict(zip(hypotheses, zip(logsumexp(own, axis=1), chi2, strict=True), strict=True))
+        for own in (evidence[:, ~far_out], evidence)
+    )
     needed = np.array(
         [not _ornamented(h, every if far_out[b] else usual, design) for h, b in zip(hypotheses, best, strict=True)]
     )

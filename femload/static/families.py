@@ -164,16 +164,8 @@ def _on_nodes(frame: Frame, scope: Scope, capacity: Floats) -> Iterator[Family]:
         axial, moment = strongest[node].tolist()
         cause = node + 1 if scope.max_actions > 1 else ALONE
         for direction in scope.directions:
-            yield Family(
-                "force",
-                direction,
-                name,
-                Form.FIXED,
-                priors.AT_NODE * _odds(direction),
-                axial,
-                at_node=True,
-                cause=cause,
-            )
+            odds = priors.AT_NODE * _odds(direction)
+            yield Family("force", direction, name, Form.FIXED, odds, axial, at_node=True, cause=cause)
         for axis in scope.turns:
             if moment and not frame.spinning[6 * node + 3 + AXES.index(axis)]:
                 yield Family("moment", axis, name, Form.FIXED, priors.AT_NODE, 2 * moment, at_node=True)

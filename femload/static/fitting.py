@@ -218,5 +218,7 @@ def _within_bounds(trial: Trial, shape: Floats, slope: Floats, curvature: Floats
         normal = (np.eye(slots)[:, :, None] * normal[:, None]).reshape(len(shape), slots, -1)
         step = np.linalg.solve(curvature, slope[..., None])
         normal *= (reached & ((normal @ step)[..., 0] > 0))[..., None]
-        curvature = curvature + 1e4 * curvature.max(axis=(1, 2), keepdims=True) * (normal.mT @ normal)
+        # Each by its own curvature: that of a far better known action would drown it in round-off.
+        firmness = 1e4 * np.abs(normal) @ np.einsum("hii->hi", curvature)[..., None]
+        curvature = curvature + normal.mT @ (firmness * normal)
     return slope, curvature

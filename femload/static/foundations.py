@@ -71,6 +71,10 @@ class Plane:
             yield Estimate(foot, bounds, extremes=own, group=group), shares[i]
 
 
+def can_warp(model: Model) -> bool:
+    return len(_feet(model)) > len(plane_movements(model))
+
+
 def warp(model: Model, settlements: Settlements) -> float:
     """How far the supports are from one plane, in all."""
     return float(np.abs(_fitted(model, settlements)[2]).sum())
@@ -93,7 +97,12 @@ def _fitted(model: Model, settlements: Settlements) -> tuple[Floats, Floats, Flo
 
 
 def _feet(model: Model) -> list[str]:
-    return [name for name, support in model.supports.items() if support.resists(2)]
+    """Supports at one place are one foot: their settlements would add up."""
+    feet: dict[tuple[float, ...], str] = {}
+    for name, support in model.supports.items():
+        if support.resists(2):
+            feet.setdefault(tuple(round(x, 3) for x in model.nodes[name]), name)
+    return list(feet.values())
 
 
 def _plan(model: Model, feet: Sequence[str]) -> Floats:

@@ -101,6 +101,25 @@ def test_an_oblique_pull_is_one_cause():
     assert [a.value for a in finding.best.actions] == pytest.approx([a.value for a in pull], rel=0.1)
 
 
+def test_a_component_that_passes_for_another_is_still_checked():
+    tower = femload.new_model("tower", height=24, base=4.5, panels=8, leg="L120x120x12", brace="L80x80x8")
+    targets = [*tower.supports, "A4", "C4", "A8", "C8", "T1", "T2"]
+    gauges = [Gauge(quantity, name) for name in targets for quantity in ("ux", "uy", "uz")]
+    pull = [Action("force", value, way, "T2") for way, value in zip("xyz", (25e3, 12e3, -10e3), strict=True)]
+    finding = femload.identify(tower, femload.simulate_survey(tower, pull, gauges, 1e-3))
+    assert [a.direction for a in finding.best.actions] == ["x", "y"]
+    assert min(a.value for a in finding.could_hide if (a.node, a.direction) == ("T2", "z")) < -10e3
+
+
+def test_two_supports_at_one_place_are_one_foot_of_a_tilt():
+    nodes = {name: (x, 0, 0) for name, x in zip("ABbCD", (0, 5, 5, 11, 17), strict=True)}
+    members = {ends: Member(tuple(ends), W10X60, STEEL) for ends in ("AB", "bC", "CD")}
+    spans = Model(nodes, members, dict.fromkeys(nodes, ROLLER) | {"A": PINNED}, plane=True)
+    truth = {name: -0.01 - 0.002 * nodes[name][0] for name in "ABCD"}
+    finding = femload.identify(spans, femload.simulate_survey(spans, settlements(truth), sigma=2e-4))
+    assert {a.node: a.value for a in finding.best.actions} == pytest.approx(truth, abs=5e-4)
+
+
 def test_a_plain_need_for_more_actions_is_never_identified():
     model = replace(beam(), search=Search(("force",), directions=("z",), max_actions=1), exact_model=True)
     loads = [Action("force", value, "z", member="B1", at=at) for value, at in ((-40e3, 2.0), (-4e3, 4.5))]
