@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from queue import SimpleQueue
@@ -28,7 +28,7 @@ _ONE_THREAD = dict.fromkeys(
 
 def in_order(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int | None = None, shared: Sequence[object] = ()
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`work` of each item. The first are done here, and show whether the rest are worth worker processes.
 
     There are at most `workers`, by default one a core, and no more than copies of `work` fit in 6 GB.

@@ -55,7 +55,7 @@ def coverage(inquiry: Inquiry, outliers: tuple[int, ...], explained: bool) -> Co
 
 
 def hidden_components(inquiry: Inquiry, best: Weighed) -> Iterator[Action]:
-    """The most that a sideways force at a node may have in each other direction, up to its own size.
+    """The most that a sideways force at a node may also have downward or across, up to its own size.
 
     One component can pass for another, so the found sizes are left free to make room. A plain weight has no others.
     """
@@ -70,8 +70,8 @@ def hidden_components(inquiry: Inquiry, best: Weighed) -> Iterator[Action]:
             effect -= found @ np.linalg.lstsq(found, effect)[0]
             spread = 1 / np.hypot(np.linalg.norm(effect), 1 / whole)
             bounds = effect @ best.residual * spread**2 + np.array([-1.96, 1.96]) * spread
-            for bound in np.clip(bounds, -whole, whole):
-                yield design.lines.families[family].action(design.lines.frame, bound)
+            bounds = np.clip(bounds, -whole, whole * (design.downward[family] == 0.5))
+            yield from (design.lines.families[family].action(design.lines.frame, size) for size in bounds if size)
 
 
 def evident_losses(inquiry: Inquiry) -> list[str | None]:

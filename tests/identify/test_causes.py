@@ -7,8 +7,8 @@ import pytest
 from paper_beam import STATIONS, STEEL, W10X60, beam, sag, survey_of
 
 import femload
-from femload import Action, End, Gauge, Member, Model, Section
-from femload.model.parts import PINNED, ROLLER
+from femload import Action, End, Gauge, Member, Model, Section, Support
+from femload.model.parts import PINNED, RIGID, ROLLER
 from femload.model.search import Search
 
 TOWER = replace(femload.new_model("tower"), search=Search(), patterns={})
@@ -118,6 +118,15 @@ def test_two_supports_at_one_place_are_one_foot_of_a_tilt():
     truth = {name: -0.01 - 0.002 * nodes[name][0] for name in "ABCD"}
     finding = femload.identify(spans, femload.simulate_survey(spans, settlements(truth), sigma=2e-4))
     assert {a.node: a.value for a in finding.best.actions} == pytest.approx(truth, abs=5e-4)
+
+
+def test_loose_clamps_make_no_rival_of_the_same_cause_with_a_trifle_added():
+    portal = replace(femload.new_model("portal", bases="fixed"), search=Search(), patterns={})
+    built = replace(portal, supports=dict.fromkeys(portal.supports, Support((*[RIGID] * 4, 3e7, RIGID))))
+    gauges = [Gauge(quantity, name) for name in "ABCDE" for quantity in ("ux", "uz", "ry")]
+    survey = femload.simulate_survey(built, settlements({"E": -0.03}), gauges, [1e-3, 5e-4, 2e-4] * 5, seed=4)
+    finding = femload.identify(portal, survey)
+    assert (finding.verdict, [a.node for a in finding.best.actions]) == ("identified", ["E"])
 
 
 def test_a_plain_need_for_more_actions_is_never_identified():
