@@ -197,7 +197,7 @@ FEATURES = (
         FRAMES,
         Command(lambda shaken_frame: f"modes {shaken_frame}"),
         Call(dynamic_jobs.modes),
-        Baseline("OpenSeesPy", Fastest(opensees_jobs.modes, opensees_jobs.frame_solvers)),
+        Baseline("OpenSeesPy", Fastest(opensees_jobs.modes, opensees_jobs.mode_solvers)),
     ),
     Feature(
         "simulate a beam",

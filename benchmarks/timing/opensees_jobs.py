@@ -19,6 +19,11 @@ def frame_solvers(size: Size) -> Sequence[str]:
     return SPARSE if int(size) > SPARSE_ONLY_ABOVE else (*SPARSE, "UmfPack", *BANDED)
 
 
+def mode_solvers(size: Size) -> Sequence[str]:
+    """With SparseSYM, `eigen` gives wrong and negative eigenvalues. With UmfPack it takes many times as long."""
+    return [solver for solver in frame_solvers(size) if solver not in ("SparseSYM", "UmfPack")]
+
+
 def beam_solvers(size: Size) -> Sequence[str]:
     return BANDED
 

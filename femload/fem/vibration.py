@@ -2,16 +2,17 @@
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from femload.errors import ModelError, Problem
 from femload.fem.arrays import Floats
 from femload.fem.frame import Frame
 from femload.fem.mass import mass_matrix
-from femload.fem.repeated import repeated_solver, symmetric_lu
+from femload.fem.repeated import symmetric_lu
 
-_DENSE_UP_TO = 500  # unknowns
-_FEW = 10  # modes, whose solves are too few to repay a search for the quickest factors
+_DENSE_UP_TO = 300  # unknowns
+_BLOCK, _MOST_BLOCKS = 12, 16
+_CONVERGED = 1e-6  # a mode's residual, whose square is about its frequency's error
+_ALIKE = 1e-4  # between frequencies
 _MASSLESS = 1e-14  # of the first mode's 1/ω²: below it there is only round-off
 _RESIDUAL_BLOCKS = 3
 
@@ -44,21 +45,40 @@ class Vibration:
 
     def lowest(self, count: int) -> tuple[Floats, Floats]:
         """The first modes: fewer than `count` if the mesh has no more."""
-        size, massive = len(self.massive), np.flatnonzero(self.massive)
-        if size <= _DENSE_UP_TO or 4 * count >= size:
+        size = len(self.massive)
+        if size <= _DENSE_UP_TO or 5 * count >= size:
             omega, shapes = _dense_modes(self.mass.toarray(), self.stiffness.toarray(), count)
-        elif len(massive) <= max(8 * count, 100):
-            # Few masses: Lanczos would run out of directions, and the masses' deflections span every mode.
-            pushes = np.zeros((size, len(massive)))
-            pushes[massive, np.arange(len(massive))] = 1.0
-            omega, shapes = self._within(np.linalg.qr(self.deflect(pushes))[0])
         else:
-            solve = symmetric_lu(self.stiffness).solve if count <= _FEW else repeated_solver(self.stiffness)
-            inverse = LinearOperator((size, size), solve, dtype=float)
-            start = np.random.default_rng(0).standard_normal(size)
-            _, basis = eigsh(self.stiffness, count, self.mass, sigma=0.0, OPinv=inverse, v0=start)
-            omega, shapes = self._within(basis)
+            width = min(count + 2, max(_BLOCK, count // 4))
+            while True:
+                omega, shapes = self._within(self._lanczos(count, width))
+                # A block finds no more modes of one frequency than it is wide.
+                if not np.isclose(omega[width - 1 :], omega[: 1 - width], _ALIKE, 0).any():
+                    break
+                width *= 2
         return omega[:count], shapes[:, :count]
+
+    def _lanczos(self, count: int, width: int) -> Floats:
+        """Vectors that span the first modes, by Lanczos's method on blocks, with thick restarts."""
+        size = len(self.massive)
+        basis, used = np.empty((size, max(3 * count, _MOST_BLOCKS * width) + width), order="F"), 0
+        projected = np.zeros((basis.shape[1],) * 2)  # the upper triangle of the basis's mass matrix
+        inertia = self.mass @ np.random.default_rng(0).standard_normal((size, width))
+        block = self._new_directions(self.deflect(inertia), basis[:, :0])
+        while True:
+            last, used = slice(used, used + block.shape[1]), used + block.shape[1]
+            basis[:, last], inertia = block, self.mass @ block
+            projected[:used, last] = basis[:, :used].T @ inertia
+            block = self._new_directions(self.deflect(inertia), basis[:, :used])
+            if block.size and used < 2 * count:
+                continue
+            flexibility, weights = (part[..., ::-1] for part in np.linalg.eigh(projected[:used, :used], "U"))
+            errors = np.linalg.norm(block.T @ inertia @ weights[last, :count], axis=0)
+            if np.all(errors <= _CONVERGED * flexibility[:count] + _MASSLESS * flexibility[0]):
+                return basis[:, :used] @ weights[:, :count]
+            if used + width > basis.shape[1]:
+                basis[:, : used // 2], used = basis[:, :used] @ weights[:, : used // 2], used // 2
+                projected[:used, :used] = np.diag(flexibility[:used])
 
     def residual_modes(self, omega: Floats, shapes: Floats, loads: Floats) -> tuple[Floats, Floats]:
         """A few Ritz vectors that stand in for all the modes left out, as far as these loads excite them.
@@ -80,10 +100,10 @@ class Vibration:
         """What `block` adds to a basis of unit strain energy, as more such vectors."""
         energy = np.einsum("ij,ij->j", block, self.stiffness @ block)
         block = block[:, energy > 0] / np.sqrt(energy[energy > 0])
-        for _ in range(2):  # the second pass removes the round-off that the first magnifies
+        for least in (1e-14, 1e-2):  # the second pass removes the round-off that the first magnifies
             block = block - basis @ (basis.T @ (self.stiffness @ block))
             values, vectors = np.linalg.eigh(block.T @ (self.stiffness @ block))
-            new = values > 1e-14
+            new = values > least
             block = block @ (vectors[:, new] / np.sqrt(values[new]))
         return block
 

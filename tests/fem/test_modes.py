@@ -194,14 +194,22 @@ def test_lanczos_finds_the_modes_that_a_dense_solver_does(mass):
     assert vibration.count_below(dense[39:41].mean()) == 40
 
 
-@pytest.mark.parametrize("count", [5, 12])
-def test_repeated_frequencies_are_all_found(count):
+@pytest.mark.parametrize(("posts", "count"), [(6, 5), (6, 12), (15, 30)])
+def test_repeated_frequencies_are_all_found(posts, count):
     tube = replace(BOX, Iz=BOX.Iy)
-    nodes = {f"{end}{i}": (3.0 * i, 0.0, z) for i in range(6) for end, z in (("A", 0.0), ("B", L))}
-    members = {f"M{i}": member((f"A{i}", f"B{i}"), tube) for i in range(6)}
-    found = hz(frame(nodes, members, {f"A{i}": FIXED for i in range(6)}), count, divisions=20)
+    nodes = {f"{end}{i}": (3.0 * i, 0.0, z) for i in range(posts) for end, z in (("A", 0.0), ("B", L))}
+    members = {f"M{i}": member((f"A{i}", f"B{i}"), tube) for i in range(posts)}
+    found = hz(frame(nodes, members, {f"A{i}": FIXED for i in range(posts)}), count, divisions=20)
     first = bending(CANTILEVER_ROOTS[0], STEEL.E * tube.Iy, STEEL.density * tube.A)
     assert found == pytest.approx([first] * count, rel=1e-6)
+
+
+def test_crowded_frequencies_are_told_apart():
+    """A beam over many equal spans has as many modes between those of one span pinned and clamped."""
+    nodes = {f"N{i}": (L * i, 0.0, 0.0) for i in range(61)}
+    members = {f"M{i}": member((f"N{i}", f"N{i + 1}"), SLENDER) for i in range(60)}
+    vibration = Vibration(Frame(frame(nodes, members, dict.fromkeys(nodes, PINNED), plane=True), 4))
+    assert vibration.lowest(4)[0] == pytest.approx(vibration.lowest(10_000)[0][:4], rel=1e-9)
 
 
 def test_a_large_mesh_with_one_mass_has_just_its_three_modes():
