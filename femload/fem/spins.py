@@ -65,6 +65,8 @@ def line_spins(mesh: Mesh, stiffness: csr_array, supported: Bools, to_global: cs
     values, vectors = np.linalg.eigh(resisted[lines])
     straight = (values[:, 0] < STRAIGHT_WITHIN**2 * values[:, 2]) & (values[:, 1] > 0.1)
     spinning, axes = np.flatnonzero(lines)[straight], vectors[straight, :, 0]
+    if not spinning.size:
+        return csr_array((0, 6 * count)), csr_array(stiffness.shape)
     nodes = np.flatnonzero(np.isin(group, spinning))
     line = np.searchsorted(spinning, group[nodes])
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from femload.fem.arrays import Floats, Ints
 from femload.fem.mass import line_inertia
-from femload.fem.mesh import build_mesh
+from femload.fem.mesh import Mesh, build_mesh
 from femload.model.structure import Model
 
 # Radians of a wave in one element. A frequency is then high by (kh)⁴/1440 = 0.07% in bending,
@@ -23,9 +23,10 @@ _MOST_ADDED = 1_500  # elements in the whole frame, or else three to a member
 class Subdivision:
     """The divisions of a model's members: those that it states, or else enough for a frequency."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, mesh: Mesh | None = None) -> None:
+        """Any `mesh` of the model saves building one."""
         self.stated = model.dynamics.divisions
-        mesh = build_mesh(model)
+        mesh = mesh or build_mesh(model)
         first = mesh.first_element[:-1]
         compliance = mesh.compliance[first + mesh.rigid[first]]
         inertia = line_inertia(model) * np.array([not member.truss for member in model.members.values()])[:, None]
