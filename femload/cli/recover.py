@@ -1,6 +1,7 @@
 """femload recover."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -89,17 +90,18 @@ def recover(
 
         large = any(path.is_file() and path.stat().st_size > _SHARED_BYTES for path in records)
         shared, refused = [recoverer.model] * bool(recoverer.model), 0
-        for i, result in enumerate(in_order(one, range(len(records)), 1 if large else None, shared)):
-            work((i + 1) / len(records))
-            if isinstance(result, InputError):
-                refused += 1
-                tell(f"error: {result}")
-                if as_json:
-                    show(json.dumps({"record": records[i].name, "error": str(result)}))
-            else:
-                tell(*result[0], f"Wrote {targets[i]}")
-                show(result[1])
-                recoveries += result[2]
+        with closing(in_order(one, range(len(records)), 1 if large else None, shared)) as results:
+            for i, result in enumerate(results):
+                work((i + 1) / len(records))
+                if isinstance(result, InputError):
+                    refused += 1
+                    tell(f"error: {result}")
+                    if as_json:
+                        show(json.dumps({"record": records[i].name, "error": str(result)}))
+                else:
+                    tell(*result[0], f"Wrote {targets[i]}")
+                    show(result[1])
+                    recoveries += result[2]
     if refused:
         # A clipped record may well hold the largest force, so a report without it would mislead.
         remedy = ", so no report is written; mend them or leave them out" * bool(reports)

@@ -1,17 +1,17 @@
 """A model's modes, with the few ways in which the real structure is most likely to differ from them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from femload.fem.arrays import Bools, Floats
 from femload.fem.asbuilt import as_built
 from femload.fem.frame import Frame
 from femload.fem.subdivision import Subdivision
 from femload.fem.systems import ModalSystem, System, build_system, to_modes
-from femload.fem.vibration import Vibration
 from femload.model.dynamics import Input
 from femload.model.structure import Model
 
@@ -25,6 +25,8 @@ _MOST_MODES = 60
 _MIXING = 0.02  # of the strongest: what any mode may take up in a structure that is not quite as drawn
 _KEPT = 0.65  # of the sample rate: faster modes only follow the force, and a few residual ones stand for them
 _PLACE_SPREAD = 0.015  # of its member's length: how far a force may be from its stated place
+CALIBRATION = 0.02  # a standard deviation of each sensor's gain
+_MOST_GAINS = 12  # among more sensors, errors of gain average out
 FURTHEST = 6.0  # standard deviations
 
 
@@ -40,8 +42,8 @@ class Slide(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Adjustable:
     """`drawn` is integrated in steps of `step`. Each adjustment counts standard deviations: of overall stiffness,
-    of damping, of damping between low and high modes, then of each pattern of fixity and member stiffness, and last
-    of each of the `slides`.
+    of damping, of damping between low and high modes, then of each pattern of fixity and member stiffness, then of
+    each difference between the sensors' gains if they have a `gain_spread`, and last of each of the `slides`.
 
     A pattern is the logarithm of the flexibility matrix, in modal coordinates scaled to make the drawn one the
     identity. `patterns[0]` is the mean, since real clamps always give and real pins always resist.
@@ -54,6 +56,7 @@ class Adjustable:
     damping_spread: float
     patterns: Floats
     slides: tuple[Slide, ...] = ()
+    gain_spread: float = 0.0
 
     @classmethod
     def of(cls, model: Model, step: float, up_to_hz: float = np.inf) -> Self:
@@ -87,7 +90,8 @@ class Adjustable:
         ):
             terms = (after - before) / 12**0.5, (after + before - 2 * columns[i]) / 6
             slides.append(Slide(i, spread, np.array(terms)))
-        return replace(own.restricted(inputs=slice(len(forces))), step=step / _SUBSTEPS, slides=tuple(slides))
+        own = own.restricted(inputs=slice(len(forces)))
+        return replace(own, step=step / _SUBSTEPS, slides=tuple(slides), gain_spread=CALIBRATION * sliding)
 
     @property
     def exact(self) -> bool:
@@ -97,7 +101,14 @@ class Adjustable:
     @property
     def count(self) -> int:
         """Of adjustments."""
-        return len(self.patterns) + 2 + len(self.slides) if len(self.patterns) else 0
+        return len(self.patterns) + 2 + len(self._gains) + len(self.slides) if len(self.patterns) else 0
+
+    @cached_property
+    def _gains(self) -> Floats:
+        """(differences, sensors), as logarithms. No record shows an error that all the sensors share."""
+        sensors = len(self.drawn.sensors)
+        free = self.gain_spread and 1 < sensors <= _MOST_GAINS
+        return self.gain_spread * linalg.helmert(sensors) if free else np.zeros((0, sensors))
 
     def adjusted(self, adjustments: Floats | None = None) -> ModalSystem:
         """With none, the likeliest structure."""
@@ -113,11 +124,13 @@ class Adjustable:
         for slide, distance in self.slid(adjustments):
             inputs[:, slide.force] += np.array([distance, distance**2]) @ slide.terms
         system = replace(drawn, omega=1 / periods, damping=ratios, inputs=turn.T @ inputs)
-        return replace(system, sensors=drawn.sensors @ turn).scaled(np.exp(self.stiffness_spread * stiffness))
+        gains = np.exp(adjustments[2 + len(self.patterns) :][: len(self._gains)] @ self._gains)[:, None]
+        system = replace(system, sensors=gains * drawn.sensors @ turn, residual=gains * drawn.residual)
+        return system.scaled(np.exp(self.stiffness_spread * stiffness))
 
     def slid(self, adjustments: Floats) -> "zip[tuple[Slide, float]]":
         """Each slide with its own adjustment."""
-        return zip(self.slides, adjustments[2 + len(self.patterns) :].tolist(), strict=True)
+        return zip(self.slides, adjustments[2 + len(self.patterns) + len(self._gains) :].tolist(), strict=True)
 
     def shift(self, adjustments: Floats) -> float:
         """How far they move stiffness over mass, as a logarithm: the most in the three lowest modes, from the nearer
@@ -173,9 +186,7 @@ def _patterns(model: Model, system: System, shapes: Floats, omega: Floats) -> Fl
     even = replace(model, uncertainty=replace(model.uncertainty, stiffness=0.0))
     logs = np.empty((_DRAWS, len(omega), len(omega)))
     for draw in logs:
-        frame = Frame(as_built(even, rng), divisions)
-        loads = inertia[frame.free]
-        flexibilities, axes = np.linalg.eigh(loads.T @ Vibration(frame).deflect(loads))
+        flexibilities, axes = np.linalg.eigh(inertia.T @ Frame(as_built(even, rng), divisions).solve(inertia))
         draw[:] = axes * np.log(np.maximum(flexibilities, 1e-6)) @ axes.T
     mean, weights = logs.mean(axis=0), (omega[0] / omega) ** 0.25
     centred = (logs - mean) / np.sqrt(_DRAWS - 1)

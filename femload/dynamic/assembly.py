@@ -66,7 +66,7 @@ class Assembly:
         self._unexplained += shares * power
         self._power += power
         # A nearly silent block holds only hum and drift, and no force worth doubting.
-        if np.mean(shares * np.minimum(100 * power / self._largest, 1)) > answer.allowed**2:
+        if np.mean(shares * np.minimum(100 * power / self._largest, 1)) >= answer.allowed**2:
             self.unfit.append(rows)
         elif not answer.familiar and np.any(100 * power > self._largest):
             self.unfamiliar = True

@@ -1,32 +1,27 @@
-"""The classical answer for one stretch of a record: the linear inverse, or sines and pulses where they explain it."""
+"""The classical answer for one stretch of a record, and the tuned linear inverse from which it starts."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import signal
 
 from femload.dynamic.adjustable import Adjustable
-from femload.dynamic.drift import with_drift
+from femload.dynamic.drift import variance_at_ends, with_drift
+from femload.dynamic.figures import is_brief
 from femload.dynamic.form_fit import FormFit
-from femload.dynamic.forms import SINE, Part, spot_pulses, spot_sines, total
+from femload.dynamic.forms import Part
 from femload.dynamic.linear import DECISIVE, first_inverse, lasting_prior, level_prior, plainest, settle, shows_force
 from femload.dynamic.observer import Observer
 from femload.dynamic.posterior import Posterior, Prior
 from femload.dynamic.spectrum import unexplained
 from femload.dynamic.transfer import Spectra, Transfer, to_histories, to_spectra
-from femload.dynamic.tuning import Tuned, doubt, scanned, tune
+from femload.dynamic.tuning import Tuned, doubt, scanned, tune, untuned
 from femload.fem.arrays import Floats
 
 _CLEANEST_EXACT = 3e-5
 _CLEANEST_AS_BUILT = 3e-3  # however well it is tuned, a model is no truer than this
 _CLEANEST_COARSE = 1e-2  # nor is the force between samples that are further apart than the steps
-_MOST_ROUNDS = 3
-_FEW_SINES = 3
 _STRAINED, _STRAINED_FIXITY = 3.5, 5.0  # standard deviations. The give of a clamp has a long tail
-_SLIGHT = 0.01  # a departure with less than this share of the forces is not searched for more parts
-_LOW = 0.03  # nor one that never reaches this share of their peak: it is the model's error
 _LEEWAY = 100.0
 _STEADY_GAIN = 100.0  # in cost: a fresh spectrum gains about half as much by chance
 _STEADY_NOISE = 0.05
@@ -81,7 +76,12 @@ class Estimate:
         posterior = self.posterior
         if self.departs and posterior.observer.conditions.moving and not posterior.observer.sensors_to_spare:
             posterior = Posterior(posterior.observer, posterior.prior.widened(), posterior.expected)
-        return own + posterior.variance
+        if posterior.observer.conditions.drifting and self.departs:
+            # What drift hides of a blow is missing at the blow itself, and not evenly through the record.
+            squares = to_histories(posterior.departure, posterior.samples) ** 2
+            brief = np.array([[is_brief(row)] for row in self.forces])
+            own = own + brief * posterior.variance * squares / (squares.mean(axis=1, keepdims=True) + 1e-300)
+        return own + posterior.variance + variance_at_ends(posterior)
 
     @property
     def residual(self) -> Floats:
@@ -102,11 +102,22 @@ def linear_estimate(
         first = first_inverse(transfer, response, cleanest)
     free = tune(structure, scanned(structure, Tuned(first, np.zeros(structure.count))))
     if (drifting := with_drift(free.posterior, response, structure.exact)) is not free.posterior:
-        free = tune(structure, Tuned(drifting, free.adjustments))
-    return concluded(structure, free)
+        # The tuning so far has bent to mimic the drift, so it starts afresh as well.
+        bent = Tuned(drifting, free.adjustments)
+        afresh = [scanned(structure, untuned(structure, bent))] if structure.count else []
+        free = min((tune(structure, start) for start in (bent, *afresh)), key=lambda tuned: tuned.cost)
+    return _concluded(structure, free)
 
 
-def concluded(structure: Adjustable, free: Tuned) -> Estimate:
+def placed(held: Estimate, structure: Adjustable) -> Estimate:
+    """With the forces where they fit best. `held` has them at their stated places, and `structure` lets them slide."""
+    best = Tuned(held.posterior, np.pad(held.tuned.adjustments, (0, len(structure.slides))))
+    for index in range(len(structure.slides)):
+        best = scanned(structure, best, -1 - index, every=1.5)
+    return _concluded(structure, tune(structure, best))
+
+
+def _concluded(structure: Adjustable, free: Tuned) -> Estimate:
     """With no more freedom than the record calls for, and no less."""
     plain = plainest(free.posterior)
     conditions = plain.observer.conditions
@@ -118,7 +129,7 @@ def concluded(structure: Adjustable, free: Tuned) -> Estimate:
     if (still := _without_departure(observer, 0 * tuned.posterior.expected)).cost < tuned.posterior.cost + DECISIVE:
         return Estimate(structure, Tuned(still, tuned.adjustments))
     # Under drift, room for a lasting load would be filled by the drift.
-    if not np.any(observer.conditions.drift) and (prior := lasting_prior(tuned.posterior)):
+    if not observer.conditions.drifting and (prior := lasting_prior(tuned.posterior)):
         posterior = Posterior(observer, prior)
         if (plain := plainest(posterior)) is not posterior:  # what passed for offsets was the load
             posterior = Posterior(plain.observer, lasting_prior(plain) or plain.prior)
@@ -146,45 +157,6 @@ def _alike(observer: Observer, response: Floats) -> bool:
     return bool(np.all((response.var(axis=1) < 2 * power) & (response.var(axis=1) > power / 2)))
 
 
-def refined(estimate: Estimate) -> Estimate:
-    """Add the sines and pulses that show in the estimate, for as long as the evidence grows."""
-    for _ in range(_MOST_ROUNDS):
-        rough = to_histories(estimate.posterior.departure, estimate.posterior.samples)
-        slight = np.linalg.norm(rough) < _SLIGHT * np.linalg.norm(estimate.forces)
-        if not estimate.departs or slight or np.abs(rough).max() < _LOW * np.abs(estimate.forces).max():
-            break
-        if (best := _best_form(estimate, estimate.parts, rough)) is estimate:
-            break
-        estimate = best
-    return estimate
-
-
-def prompted(estimate: Estimate, hint: Floats) -> Estimate:
-    """The estimate or, if they explain the record better, the sines and pulses that show in another answer."""
-    best = _best_form(estimate, (), hint)
-    return estimate if best is estimate else refined(best)
-
-
-def _best_form(estimate: Estimate, kept: tuple[Part, ...], rough: Floats) -> Estimate:
-    """Try sines alone and pulses alone, then each with the other that shows once it is taken away."""
-
-    def spotted(spot: Callable[[Floats, int], list[Part]], histories: Floats) -> list[Part]:
-        return [part for force, row in enumerate(histories) for part in spot(row, force)]
-
-    def better(best: Estimate, parts: list[Part]) -> Estimate:
-        rival = _with_parts(estimate, (*kept, *parts)) if parts and best.departs else None
-        return rival if rival and rival.cost < best.cost else best
-
-    sines, pulses = spotted(spot_sines, rough), spotted(spot_pulses, rough)
-    if len(sines) > _FEW_SINES and np.var(signal.detrend(rough - total(sines, *rough.shape))) > 0.005 * rough.var():
-        sines = []  # enough sines mimic any smooth load
-    best = better(better(estimate, pulses), sines)
-    for first, spot in ((sines, spot_pulses), (pulses, spot_sines)):
-        if first and best is estimate and (second := spotted(spot, rough - total(first, *rough.shape))):
-            best = better(best, first + second)
-    return best
-
-
 def about(observer: Observer, expected: Spectra) -> Posterior:
     """The posterior about expected forces. It departs from them only if the record calls for that."""
     residual = to_histories(observer.residual(expected)[0], observer.transfer.samples)
@@ -199,26 +171,3 @@ def about(observer: Observer, expected: Spectra) -> Posterior:
 
 def _without_departure(observer: Observer, expected: Spectra) -> Posterior:
     return Posterior(observer, Prior(np.zeros(expected.shape)), expected)
-
-
-def _with_parts(estimate: Estimate, parts: tuple[Part, ...]) -> Estimate | None:
-    observer = estimate.posterior.observer
-    if not observer.sensors_to_spare:  # the linear inverse could not tell motion or offsets from force; a form can
-        observer = observer.under(replace(observer.conditions, moving=True, offsets=True))
-    found: list[Estimate] = []
-    for form in FormFit(estimate.structure, observer, parts, estimate.tuned.adjustments).best():
-        # A structure tuned to parts that are not the whole load bends to mimic the rest.
-        if form.parts and all(own.departs for own in found):
-            found.append(_about_form(form))
-    # Enough sines mimic any smooth load.
-    sound = (own for own in found if not own.departs or sum(part.shape == SINE for part in own.parts) <= _FEW_SINES)
-    return min(sound, key=lambda own: own.cost, default=None)
-
-
-def _about_form(form: FormFit) -> Estimate:
-    posterior = about(form.observer, form.forces)
-    if (plain := plainest(posterior)) is not posterior:
-        form = form.having(form.parts, plain.observer)
-        form = form if posterior.departs and form.structure.count else form.fitted()
-        posterior = about(form.observer, form.forces)
-    return Estimate(form.structure, Tuned(posterior, form.adjustments), form)

@@ -31,7 +31,7 @@ def with_drift(posterior: Posterior, response: Floats, exact: bool) -> Posterior
     moving = transfer.system.order > 0  # a drifting displacement is not magnified
     seen = _random_walk(response, noise, below_modes) * moving
     fresh = np.max(seen / conditions.noise) > max(2 * np.max(conditions.drift / conditions.noise), 1)
-    if not (fresh or (_mostly_slow(posterior) and moving.any() and not np.any(conditions.drift))):
+    if not (fresh or (_mostly_slow(posterior) and moving.any() and not conditions.drifting)):
         return posterior
     if observer.sensors_to_spare:
         residual = to_histories(posterior.residual, transfer.samples)
@@ -51,6 +51,17 @@ def with_drift(posterior: Posterior, response: Floats, exact: bool) -> Posterior
     # A slow force that the record's own slow motion does not show needs strong evidence.
     likelier = rival.cost + (2 * np.log1p(trends).sum() if fresh else -2 * DECISIVE) < posterior.cost
     return rival if likelier or proven else posterior
+
+
+def variance_at_ends(posterior: Posterior) -> Floats | float:
+    """A walk ends away from where it began. The inverse sees a jump there, and errs at both ends of the record."""
+    observer = posterior.observer
+    if not (posterior.departs and observer.conditions.drifting):
+        return 0.0
+    ramp = to_spectra(np.linspace(-1, 1, posterior.samples))
+    ramps = np.diag(observer.conditions.drift)[:, :, None] * ramp / np.abs(ramp[1])
+    changes = np.array([posterior.seeing(observer.spectra + own).departure - posterior.departure for own in ramps])
+    return np.sum(to_histories(changes, posterior.samples) ** 2, axis=0)
 
 
 def _mostly_slow(posterior: Posterior) -> bool:

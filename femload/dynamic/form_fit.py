@@ -10,17 +10,19 @@ import numpy as np
 
 from femload.dynamic.adjustable import FURTHEST, Adjustable
 from femload.dynamic.descent import descend, inverse
-from femload.dynamic.forms import FREE, PULSES, Part, total
+from femload.dynamic.forms import FREE, PULSES, SINE, Part, total
 from femload.dynamic.linear import DECISIVE
 from femload.dynamic.observer import Conditions, Observer
+from femload.dynamic.posterior import DRIFT_BINS
 from femload.dynamic.transfer import Spectra, flat, to_spectra
 from femload.dynamic.tuning import NUDGE
-from femload.fem.arrays import Floats
+from femload.fem.arrays import Bools, Floats
 
 _SERIES = (4, 8, 16)  # terms of a free-form pulse
 _MOST_NUMBERS = 200
 _LONGER = 1.5
 _NEARLY = 2.0  # times the cost of noise alone
+_MENDED = 0.2  # of the cost with the structure held
 _CLOSE = 0.2  # standard deviations
 _ALIKE = 0.03  # of the forces
 
@@ -135,8 +137,23 @@ class FormFit:
     @property
     def occam(self) -> float:
         """The cost of choosing the parts' numbers: each is resolved as finely as its part stands out of the noise."""
+        return float(self._prices.sum())
+
+    @property
+    def _prices(self) -> Floats:
         counts = np.array([len(part.numbers) for part in self.parts])
-        return float(np.sum(counts * np.log1p(self._strengths) + 2 * np.log(self.observer.transfer.samples)))
+        return counts * np.log1p(self._strengths) + 2 * np.log(self.observer.transfer.samples)
+
+    @property
+    def _needless(self) -> Bools:
+        """The parts that noise, or any drift, could have made."""
+        # Among so many places and frequencies, noise alone gives some part a fair strength.
+        samples = self.observer.transfer.samples
+        weak = (self._strengths < DECISIVE + 2 * np.log(samples)) | [part.vague for part in self.parts]
+        if self.observer.conditions.drifting:
+            slow = [part.shape != SINE and part.timing[1] > samples / DRIFT_BINS for part in self.parts]
+            weak |= (self._strengths < DECISIVE + self._prices) | slow
+        return weak
 
     @property
     def variance(self) -> Floats:
@@ -169,7 +186,7 @@ class FormFit:
 
     def best(self) -> list["FormFit"]:
         """The best fit of the parts that the record needs, in the shapes that it favours: with the structure tuned
-        to them, if they leave little more than noise, and with it held.
+        to them, if they then leave little more than noise or far less than before, and with it held.
 
         Shapes are compared with the structure held, since moving it is costly and would half hide a wrong shape.
         """
@@ -177,19 +194,20 @@ class FormFit:
         if not (first.parts and self.structure.count):
             return [first]
         fit = first._pruned()
-        if fit.parts and _shapes((again := fit._reshaped()).parts) != _shapes(fit.parts):
+        again = fit._reshaped() if fit.parts else fit
+        if _shapes(again.parts) != _shapes(fit.parts) or again.cost < fit.cost - DECISIVE:
             fit = again._pruned()
-        return [fit, first] if fit.cost < _NEARLY * self.perfect else [first]
+        return [fit, first] if fit.cost < max(_NEARLY * self.perfect, _MENDED * first.cost) else [first]
 
     def _reshaped(self) -> "FormFit":
         held = FormFit(self.structure.fixed(self.adjustments), self.observer, self.parts, np.zeros(0), self.known)
-        return self.having(held._pruned()._best_shaped().parts)
+        shaped = held._pruned()._best_shaped()
+        return self.having((shaped._pruned() if shaped.parts and shaped._needless.any() else shaped).parts)
 
     def _pruned(self) -> "FormFit":
         """The best fit of only those parts that the record needs."""
-        # Among so many places and frequencies, noise alone gives some part a fair strength.
-        fit, least = self.fitted(), DECISIVE + 2 * np.log(self.observer.transfer.samples)
-        while fit.parts and (weak := (fit._strengths < least) | [part.vague for part in fit.parts]).any():
+        fit = self.fitted()
+        while fit.parts and (weak := fit._needless).any():
             fit = fit.having([part for part, drop in zip(fit.parts, weak, strict=True) if not drop]).fitted()
         return fit
 

@@ -21,6 +21,7 @@ _MOST_SINES = 8
 _MOST_PULSES = 40
 _MOST_COVERED = 0.55  # of a history, by its pulses
 _PADDING = 8
+_SHORTEST = 2.0  # samples, of a pulse
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Part:
         if self.shape == SINE:
             turn = 2 * np.pi * self.timing[0] * (np.arange(samples) / samples - 0.5)
             return np.array([np.cos(turn), np.sin(turn)])
-        share = (np.arange(samples) - self.timing[0]) / max(self.timing[1], 2.0) + 0.5
+        share = (np.arange(samples) - self.timing[0]) / max(self.timing[1], _SHORTEST) + 0.5
         terms, inside = np.zeros((len(self.sizes), samples)), (share > 0) & (share < 1)
         if self.shape == FREE:
             terms[:, inside] = np.sin(np.pi * np.outer(np.arange(len(terms)) + 1, share[inside]))
@@ -68,7 +69,8 @@ class Part:
         return np.concatenate([self.timing, self.sizes])
 
     def with_numbers(self, numbers: Floats) -> Self:
-        return replace(self, timing=numbers[: len(self.timing)], sizes=numbers[len(self.timing) :])
+        timing, sizes = np.split(numbers, [len(self.timing)])
+        return replace(self, timing=timing if self.shape == SINE else timing.clip([-np.inf, _SHORTEST]), sizes=sizes)
 
     def sized_to(self, history: Floats) -> Self:
         return replace(self, sizes=np.linalg.lstsq(self.terms(len(history)).T, history)[0].astype(float))
@@ -77,7 +79,11 @@ class Part:
         """The pulse of another shape, and perhaps `longer`, that is most like this one."""
         spans = {"half-sine": 1.0, FREE: 1.05}  # durations for the same width at half height
         timing = self.timing * [1, longer * spans.get(shape, 4 / 3) / spans.get(self.shape, 4 / 3)]
-        return Part(self.force, shape, timing, np.zeros(terms)).sized_to(self.history(samples))
+        history = self.history(samples)
+        if self.shape == FREE and shape != FREE and history.any():  # it may fill only a part of its duration
+            high = np.flatnonzero(np.abs(history) > np.abs(history).max() / 2)
+            timing = np.array([high.mean(), 1.5 * len(high) * spans.get(shape, 4 / 3)])
+        return Part(self.force, shape, timing, np.zeros(terms)).sized_to(history)
 
 
 def total(parts: Sequence[Part], forces: int, samples: int) -> Floats:

@@ -8,7 +8,7 @@ import torch
 
 from femload.dynamic.adjustable import Adjustable
 from femload.dynamic.batches import Measured
-from femload.dynamic.classical import linear_estimate, refined
+from femload.dynamic.classical import linear_estimate
 from femload.dynamic.evaluation import measured_scores
 from femload.dynamic.examples import Examples, Role
 from femload.dynamic.features import Front, front, learned_features
@@ -18,6 +18,7 @@ from femload.dynamic.learning import Learner, choose_device, job_of, resumed, se
 from femload.dynamic.network import Design, Hooks, Network, Options
 from femload.dynamic.observer import Conditions, Observer
 from femload.dynamic.ranges import crest, measured_ranges
+from femload.dynamic.refinement import refined
 from femload.dynamic.transfer import Transfer, to_histories, to_spectra
 from femload.errors import InputError
 from femload.fem.arrays import Floats

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from femload.dynamic.adjustable import Adjustable
+from femload.dynamic.adjustable import CALIBRATION, Adjustable
 from femload.dynamic.answers import (
     ASKED,
     FAILED,
@@ -23,13 +23,13 @@ from femload.dynamic.answers import (
     predictor_of,
 )
 from femload.dynamic.channels import Resampler
-from femload.dynamic.classical import Estimate, about, linear_estimate, prompted, refined, steady_estimate
+from femload.dynamic.classical import Estimate, about, linear_estimate, placed, steady_estimate
 from femload.dynamic.forms import FREE, SINE, described
 from femload.dynamic.linear import DECISIVE
 from femload.dynamic.lines import tempered
 from femload.dynamic.network import Network, require_torch
 from femload.dynamic.ranges import within
-from femload.dynamic.sliding import placed
+from femload.dynamic.refinement import prompted, refined
 from femload.dynamic.soundness import heard_hz
 from femload.dynamic.transfer import Transfer, to_histories, to_spectra
 from femload.dynamic.tuning import Tuned
@@ -40,11 +40,10 @@ if TYPE_CHECKING:
 
 LINEAR = "regularised linear inverse"
 _FITS_STRAINED = 0.01  # tuning past the allowances can half hide a wrong place or channel; only a full fit excuses it
-_CALIBRATION = 0.02  # of the sensors, which no record reveals
 _MASS = 0.03  # a standard deviation; a record shows only stiffness over mass, and the forces scale with the mass
 _MASS_SHARE = 0.6  # of a shift in that ratio, as a standard deviation: the band holds a shift that is all mass
-_PLACE_SHARE = 0.7  # likewise, of the change in size if the force were where it fits best
 _MOST_CORRECTION = 0.3  # of a network's answer
+_SLIGHT_BESIDE_SINES, _SLIGHT_BESIDE_PULSES = 0.1, 0.02  # of the forces
 _SETTLED = "This form of load leaves only noise, which the network's answer cannot better."
 
 
@@ -70,7 +69,8 @@ class ModelAnswers:
         if network and self._validated:
             self.allowed = most_misfit(network)
         self._doubt = 0.0  # the tuning's variance over the forces' mean square
-        self._scale_doubt = 0.0 if rivals[0].exact else _CALIBRATION**2 + _MASS**2  # over each force's square
+        self._scale_doubt = 0.0 if rivals[0].exact else CALIBRATION**2 + _MASS**2  # over each force's square
+        self._line_doubt = 0.0  # of sines, whose phase is as uncertain as their size
         self._before: Estimate | None = None
         self._blocks, self._why_linear = 0, ""
         self._predictor: Predictor | None = None
@@ -85,11 +85,11 @@ class ModelAnswers:
         else:
             estimate = linear if self.method == "linear" else refined(linear)
             # Pulses that leave a remainder would only pull a lasting load back to zero.
-            if linear.lasting and estimate.departs and any(part.shape != SINE for part in estimate.parts):
+            if linear.lasting and _has_remainder(estimate) and any(part.shape != SINE for part in estimate.parts):
                 estimate = linear
             sliding = next(rival for rival, _ in self.rivals if rival.drawn is linear.structure.drawn)
             estimate, doubt = tempered(estimate, sliding)
-            self._scale_doubt += doubt
+            self._line_doubt += doubt
             answer = self._classical(estimate)
             if self.network and (estimate.departs or estimate.parts or self.method == "network"):
                 answer = self._with_network(self.network, answer, estimate, response)
@@ -103,9 +103,12 @@ class ModelAnswers:
         if structure.count:
             self._scale_doubt += (_MASS_SHARE * structure.shift(estimate.tuned.adjustments)) ** 2
             if estimate.strained and not self._validated:
-                self.allowed = _FITS_STRAINED
-        scale_doubt = _CALIBRATION**2 if weighed else self._scale_doubt
-        variance = variance + self._doubt * squares.mean(axis=1, keepdims=True) + scale_doubt * squares
+                # A force of any shape takes up the model's error, so that even a full fit then proves nothing.
+                self.allowed = _FITS_STRAINED if estimate.parts else 0.0
+        scale_doubt = CALIBRATION**2 if weighed else self._scale_doubt
+        power = squares.mean(axis=1, keepdims=True)
+        variance = variance + self._doubt * power + scale_doubt * squares
+        variance += (not weighed) * self._line_doubt * np.maximum(squares, power)
         unseen = bool(linear.posterior.observer.transfer.system.order.min())
         answer = replace(answer, variance=variance, allowed=self.allowed, lasting=lasting and unseen)
         if structure.count:
@@ -120,10 +123,8 @@ class ModelAnswers:
         )
         if simulated and simulated[0].cost + DECISIVE < real.cost:
             return simulated[0]
-        if self.rivals[0][0].slides and real.departs:
-            real, risk = placed(real, self.rivals[0][0])
-            self._scale_doubt += (_PLACE_SHARE * risk) ** 2
-        return real
+        structure = self.rivals[0][0]
+        return placed(real, structure) if structure.slides and real.departs else real
 
     def _classical(self, estimate: Estimate) -> Answer:
         method, reason = LINEAR, "Its strength at each frequency is the likeliest for this record."
@@ -172,7 +173,7 @@ class ModelAnswers:
                 if fine_tuned
                 else predictor_of(network, observer.transfer.system, estimate.structure.step)
             )
-        if np.any(observer.conditions.drift):
+        if observer.conditions.drifting:
             response = to_histories(observer.spectra, response.shape[1])
         forces = resampler.back(self._predictor(resampler.there(response)), response.shape[1])
         residual = to_histories(observer.residual(to_spectra(forces))[0], response.shape[1])
@@ -184,12 +185,16 @@ class ModelAnswers:
         return Answer(forces, variance, residual, "network", ASKED, self.allowed, estimate)
 
 
+def _has_remainder(estimate: Estimate) -> bool:
+    """Whether any sines and pulses leave more than the model's own error would. A lasting load would show there."""
+    slight = _SLIGHT_BESIDE_SINES if all(part.shape == SINE for part in estimate.parts) else _SLIGHT_BESIDE_PULSES
+    return bool(np.linalg.norm(estimate.posterior.departure) > slight * np.linalg.norm(estimate.forces))
+
+
 def _may_hide_step(estimate: Estimate) -> bool:
     """A free pulse can mimic a load that stays on only by fading more slowly than the sensors can follow."""
-    if estimate.parts and all(part.shape == SINE for part in estimate.parts):  # it would show in the remainder
-        return bool(np.linalg.norm(estimate.posterior.departure) > 0.1 * np.linalg.norm(estimate.forces))
-    if estimate.departs or not (heard := heard_hz(estimate)):
-        return estimate.departs
+    if (remainder := _has_remainder(estimate)) or not (heard := heard_hz(estimate)):
+        return remainder
     transfer, peak = estimate.posterior.observer.transfer, np.abs(estimate.forces).max()
     free = (part for part in estimate.parts if part.shape == FREE and np.abs(part.sizes).max() > 0.05 * peak)
     return any(part.timing[1] * transfer.dt * heard[0] > 1 for part in free)

@@ -29,6 +29,10 @@ class Conditions:
     drift: Floats | float = 0.0
     leeway: float = 1.0
 
+    @property
+    def drifting(self) -> bool:
+        return bool(np.any(self.drift))
+
     def trust(self, bins: int) -> Floats:
         """The white noise over the whole noise, in each bin. Every channel is taken to drift as the worst does."""
         corner = np.max(self.drift / self.noise)

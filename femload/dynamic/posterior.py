@@ -138,7 +138,7 @@ class Posterior:
         blurs = np.einsum("kpp->pk", blur).real
         fits = [fit_spectrum(power[i], blurs[i], weights, start) for i, start in enumerate(self.prior.variance)]
         better = Prior(np.array([fit[0] for fit in fits]), sum(fit[1] for fit in fits)).floored()
-        if np.any(self.observer.conditions.drift):  # what rises there is drift, magnified
+        if self.observer.conditions.drifting:  # what rises there is drift, magnified
             better.variance[:, :DRIFT_BINS] = better.variance[:, : DRIFT_BINS + 1].min(axis=1, keepdims=True)
 
         def cost(prior: Prior) -> float:

@@ -47,7 +47,7 @@ def heard_hz(estimate: Estimate) -> tuple[float, float] | None:
     heard = np.flatnonzero((np.einsum("kpp->pk", observer.gain).real * power > _CLEAR).any(axis=0))
     if not heard.size:
         return None
-    heard = np.maximum(heard, DRIFT_BINS * np.any(observer.conditions.drift))
+    heard = np.maximum(heard, DRIFT_BINS * observer.conditions.drifting)
     least, most = heard[[0, -1]] / (transfer.samples * transfer.dt)
     return float(least), float(min(most, transfer.highest_hz))
 
@@ -86,7 +86,7 @@ def notes_on_start(estimate: Estimate) -> Iterator[str]:
     if observer.conditions.moving:
         starts = "starts" if observer.sensors_to_spare or not estimate.departs else "may start"
         yield f"The record {starts} in motion, which is allowed for."
-    if np.any(observer.conditions.drift):
+    if observer.conditions.drifting:
         yield "The sensors drift, which is allowed for."
     elif observer.conditions.offsets:
         yield "The sensors have offsets, which are allowed for."

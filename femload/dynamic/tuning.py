@@ -78,6 +78,10 @@ def moved_to(structure: Adjustable, tuned: Tuned, adjustments: Floats) -> Tuned:
     return Tuned(Posterior(observer, posterior.prior, posterior.expected), adjustments)
 
 
+def untuned(structure: Adjustable, tuned: Tuned) -> Tuned:
+    return moved_to(structure, tuned, np.zeros(structure.count))
+
+
 def _linearised(structure: Adjustable, tuned: Tuned) -> tuple[Floats, Floats]:
     """Half the gradient and Hessian of the cost."""
     posterior, signs = tuned.posterior, np.where(tuned.adjustments > 0, -NUDGE, NUDGE)

@@ -167,3 +167,24 @@ def test_sensors_a_little_out_of_calibration_do_not_bend_a_steady_sine(hz):
     found = recover(REAL, replace(record, values=record.values[700:] * [1.02, 0.98, 1.01]))
     history = found.forces[0]
     assert found.verdict == "recovered" and abs(history.amplitudes[0] - 500) < history.amplitude_bands[0] < 300
+
+
+@pytest.mark.parametrize(("hz", "heavier"), [(12.2, 1.0), (12.5, 0.95), (12.6, 1.0), (13.6, 1.04)])
+def test_tuning_draws_no_mode_onto_a_machine_near_resonance(hz, heavier):
+    record, _ = real_response(lambda time: 500 * np.sin(2 * np.pi * hz * time), heavier=heavier)
+    found = recover(REAL, replace(record, values=record.values[400:] * [1.02, 0.98, 1.01]))
+    history = found.forces[0]
+    assert found.verdict == "recovered" and abs(history.amplitudes[0] - 500) < history.amplitude_bands[0] < 500
+    assert history.frequencies[0] == pytest.approx(hz, rel=0.01)
+
+
+@pytest.mark.parametrize("at", [0.85, 0.94])
+def test_a_sweep_a_little_off_its_place_is_not_bent_at_a_resonance(at):
+    record, force = real_response(sweep, at=at)
+    found = recover(REAL, replace(record, values=record.values[500:] * [1.03, 0.97, 1.01]))
+    assert found.verdict == "recovered" and covered(found, force[500:]) > 0.95 and snr(force[500:], found) > 22
+
+
+def test_a_force_of_any_shape_does_not_excuse_a_tuning_past_the_allowances():
+    record, _ = real_response(sweep, heavier=1.5)
+    assert recover(REAL, record).verdict == "no-fit"

@@ -19,7 +19,9 @@ def blow(name, size=1.0, samples=30_000):
     time = DT * np.arange(samples)
     values = size * PEAK * np.sin(np.pi * np.clip((time - 0.1) / DURATION, 0, 1))
     impulse = size * 2 * PEAK * DURATION / np.pi
-    force = ForceHistory("F1", values, np.full(samples, 100.0), size * PEAK, 100.0, 0.105, impulse, (), impulse_band=2.0)
+    force = ForceHistory(
+        "F1", values, np.full(samples, 100.0), size * PEAK, 100.0, 0.105, impulse, (), impulse_band=2.0
+    )
     record = Record(name, 0.0, DT, ("a1",), values[:, None] / 500, ("acceleration",))
     return Recovery(record, record, (force,), "recovered", 0.01, "network", "", provenance={"Trained on": "12 records"})
 

@@ -3,15 +3,14 @@
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from femload.dynamic.result import band_name
 from femload.errors import InputError
+from femload.io.excel import outline
 from femload.io.files import PathLike, replacing
 from femload.io.records.reading import READERS
 from femload.io.records.source import Floats
@@ -56,13 +55,7 @@ def writable_suffix(path: PathLike) -> str:
 def holds_simulation(path: Path) -> bool:
     """Whether `write_record` wrote a simulated record here. A measured one may well have the same header."""
     if path.suffix.lower() == ".xlsx":
-        from openpyxl import load_workbook
-
-        try:
-            with closing(load_workbook(path, read_only=True)) as book:
-                return book.sheetnames == [_SHEETS[True]]
-        except (ValueError, LookupError, SyntaxError, BadZipFile):
-            return False
+        return outline(path)[0] == [_SHEETS[True]]
     header, first = _first_rows(path)
     marked = [i for i, cell in enumerate(first) if re.fullmatch(r"-?\d\.\d{14}e[-+]\d+", cell)]
     return header[:1] == [_TIME] and marked == [0]
