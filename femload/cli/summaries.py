@@ -8,6 +8,7 @@ import numpy as np
 from femload.assess.assessment import Assessment
 from femload.cli.app import table
 from femload.io.display import Display
+from femload.model.actions import Action
 from femload.model.survey import DIMENSIONS
 from femload.report.highlights import highlights, next_reading
 from femload.report.wording import (
@@ -88,11 +89,24 @@ def plan_summary(plan: Plan) -> str:
     smallest = [
         display.action(model, action, abs(action.value) / 5)
         if np.isfinite(action.value)
-        else f"never seen: a {action.kind} in {action.direction} at {action.member or action.node or action.name}"
+        else f"too faint to show at any likely size: {_sizeless(action)}"
         for action in (detectable.action for detectable in plan.detectable)
     ]
     heading = f"Smallest loads detectable at {accuracy}, on the member or node that shows each least:"
-    return "\n".join([points, "", heading, *(f"  {text}" for text in smallest), *plan.notes])
+    return "\n".join([points, "", heading, wrapped(smallest, "  "), wrapped(plan.notes)])
+
+
+def _sizeless(action: Action) -> str:
+    place = f"on {action.member}" if action.member else f"at node {action.node}"
+    way = f"along {action.direction}"
+    return {
+        "force": f"a force {way} {place}",
+        "uniform": f"a uniform load {way} {place}",
+        "moment": f"a moment about {action.direction} {place}",
+        "settlement": f"a movement of support {action.node} {way}",
+        "support-rotation": f"a rotation of support {action.node} about {action.direction}",
+        "pattern": f"the load pattern {action.name}",
+    }[action.kind]
 
 
 def _explanation(display: Display, finding: Finding, explanation: Explanation, rank: int) -> Iterator[str]:

@@ -6,6 +6,7 @@ from paper_beam import beam, sag
 
 import femload
 from femload import Action, InputError
+from femload.cli.summaries import plan_summary
 from femload.model.search import Search
 from femload.static.simulated import simulate_survey, spread_gauges
 
@@ -20,6 +21,17 @@ def test_the_smallest_detectable_force_follows_the_closed_form_and_is_detected()
     assert smallest.value == pytest.approx(-5 * 3e-4 / np.linalg.norm(sag(1.0, 3.0, places)))
     surveys = [simulate_survey(model, [smallest], plan.gauges, 3e-4, seed) for seed in range(20)]
     assert sum(finding.verdict != "no-load" for finding in femload.identify_all(model, surveys)) >= 18
+
+
+def test_loads_that_would_not_show_are_named_in_plain_words():
+    model = femload.new_model("frame-2d")
+    plan = femload.plan(replace(model, search=Search()), 3)
+    unseen = tuple(replace(each, action=replace(each.action, value=np.inf)) for each in plan.detectable)
+    text = plan_summary(replace(plan, detectable=unseen))
+    for words in ("a force along x on", "a uniform load along z on", "a moment about y on", "the load pattern floors"):
+        assert f"at any likely size: {words}" in text
+    assert "a rotation of support" in text and "a movement of support" in text
+    assert "support-rotation" not in text and "None" not in text
 
 
 def test_planned_points_identify_more_than_even_ones_on_a_frame():
