@@ -144,5 +144,6 @@ def parse_quantity(text: str, dimension: str) -> float:
     """The SI value of a number with its unit, such as '0.02 mm'."""
     number, unit = split_quantity(text)
     if not unit:
-        raise InputError(f"'{text}' has no unit; write it like '{text} {SI[dimension]}'")
+        usual = {"displacement": "mm", "rotation": "mrad"}.get(dimension, SI[dimension])
+        raise InputError(f"'{text}' has no unit; write it like '{text} {usual}'")
     return number * factor(unit, dimension)

@@ -32,3 +32,9 @@ def test_sizes(text, dimension, value):
 def test_feet_and_inches_are_only_a_length():
     with pytest.raises(InputError, match="not a unit of force"):
         parse_quantity("20'-6\"", "force")
+
+
+@pytest.mark.parametrize(("dimension", "unit"), [("displacement", "mm"), ("rotation", "mrad"), ("length", "m")])
+def test_a_bare_number_is_offered_the_unit_that_was_likely_meant(dimension, unit):
+    with pytest.raises(InputError, match=f"like '0.5 {unit}'"):
+        parse_quantity("0.5", dimension)
