@@ -17,7 +17,8 @@ def plan(
     sigma: Annotated[
         str | None,
         typer.Option(
-            metavar="SIZE", help="The standard deviation of a reading, with its unit. [default: 0.3 mm; tilts 0.1 mrad]"
+            metavar="SIZE",
+            help="A reading's standard deviation, with its unit. [default: the model's, or 0.3 mm; tilts 0.1 mrad]",
         ),
     ] = None,
     quantities: Annotated[
@@ -40,9 +41,10 @@ def plan(
 
         check_outputs(reports, [model_file])
     read = [quantity.strip().lower() for quantity in quantities or ()]
-    dimension, usual = ("rotation", "0.1 mrad") if any(q.startswith("r") for q in read) else ("displacement", "0.3 mm")
+    dimension = "rotation" if any(quantity.startswith("r") for quantity in read) else "displacement"
+    accuracy = parse_quantity(sigma, dimension) if sigma else None
     with working("Planning"):
-        chosen = femload.plan(femload.read_model(model_file), points, parse_quantity(sigma or usual, dimension), read)
+        chosen = femload.plan(femload.read_model(model_file), points, accuracy, read)
     if as_json:
         from femload.io.finding_json import plan_json
 

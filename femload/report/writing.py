@@ -60,7 +60,7 @@ def check_outputs(paths: Iterable[PathLike], inputs: Iterable[PathLike] = ()) ->
             if blocked == len(outputs) or (os.path.isfile(path) and any(map(path.samefile, sources))):  # noqa: PTH113
                 raise
         if os.access(path, os.R_OK):  # what cannot be read is not replaced either
-            protect_others(path, "a report as femload left it", _is_report)
+            protect_others(path, "a report as femload left it (it may be signed, or hold readings)", _is_report)
     return outputs
 
 

@@ -125,6 +125,7 @@ class _Job:
         self.training = options.training.scaled_to(model) if options.training else None
         self.investigator: Investigator | None = None
         self.trained: set[Gauge] = set()
+        self.shared = False
 
     def check(self, survey: Survey) -> Survey | InputError:
         if not 0 < len(survey.readings) <= MAX_READINGS:
@@ -143,6 +144,7 @@ class _Job:
         try:
             if surveys:
                 self._train(surveys if shared else surveys[:1])
+                self.shared = shared
         except (MechanismError, ModelError):
             raise
         except InputError:
@@ -150,7 +152,7 @@ class _Job:
 
     def run(self, survey: Survey) -> Finding:
         options = self.options
-        if not self.trained.issuperset(survey.gauges):
+        if not self.shared and self.trained != set(survey.gauges):  # so that the survey before changes nothing
             self._train([survey])
         assert self.investigator is not None
         if options.method == "threshold":

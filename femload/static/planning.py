@@ -24,7 +24,7 @@ from femload.static.families import Family, Form, is_vertical, list_families, lo
 from femload.static.finding import Detectable, Plan
 from femload.static.placement import choose_places, rival_pairs
 from femload.static.scope import Scope
-from femload.static.simulated import LEVEL_SIGMA, Place, usual_quantities
+from femload.static.simulated import LEVEL_SIGMA, TILT_SIGMA, Place, usual_quantities
 
 MAX_POINTS = 200
 DETECTED_AT = 5.0  # standard deviations: what identification needs to prefer a load to noise, with a margin
@@ -37,9 +37,15 @@ _DRAWS = 5  # as-built structures that stand for the model's error
 _PEAK = 100.0  # the largest reading of each trial load, in standard deviations, unless the frame could not take that
 
 
-def plan(model: Model, points: int = 12, sigma: float = LEVEL_SIGMA, quantities: Sequence[str] = ()) -> Plan:
-    """Choose `points` places at which to read `quantities`, with an instrument of standard deviation `sigma` (SI)."""
+def plan(model: Model, points: int = 12, sigma: float | None = None, quantities: Sequence[str] = ()) -> Plan:
+    """Choose `points` places at which to read `quantities`, with an instrument of standard deviation `sigma` (SI).
+
+    By default that is the one in the model's [survey], or else a digital level's or a tiltmeter's.
+    """
     quantities = tuple(quantities or usual_quantities(model))
+    if sigma is None:
+        tilts = quantities[0] in FREEDOMS[3:]
+        sigma = (model.survey.sigma_rotation or TILT_SIGMA) if tilts else (model.survey.sigma or LEVEL_SIGMA)
     _check(model, points, sigma, quantities)
     frame, scope = Frame(model), Scope.of(model)
     cases, families = Cases(frame, scope.may_fail), list_families(frame, scope)

@@ -14,6 +14,7 @@ from femload.model.survey import Gauge, Reading, Survey
 from femload.model.validation import action_problems
 
 LEVEL_SIGMA = 0.3e-3  # a digital level
+TILT_SIGMA = 0.1e-3  # a tiltmeter
 MOST_POINTS = 2000
 Place = tuple[str | None, str | None, float | None]  # node, member, at
 

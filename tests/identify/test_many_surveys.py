@@ -40,6 +40,21 @@ def test_workers_give_the_same_findings_in_order(eager):
     assert [rounded(assessment.finding) for _, assessment in spread] == list(map(rounded, alone))
 
 
+def test_a_finding_does_not_depend_on_the_survey_before_it():
+    model = femload.new_model("cantilever")
+    (name,) = model.members
+    length = model.length(name)
+    load = Action("force", -1e3, "z", member=name, at=0.6 * length)
+    wide, few, *others = (
+        femload.simulate_survey(
+            model, [load], [Gauge("uz", None, name, length * i / parts) for i in steps], 1e-5, seed=1
+        )
+        for parts, steps in [(8, range(1, 9)), (8, (2, 4, 6, 8)), (7, range(1, 8)), (9, range(1, 9))]
+    )
+    after = list(femload.identify_all(model, [wide, few, *others], method="threshold"))[1]
+    assert rounded(after) == rounded(femload.identify(model, few, method="threshold"))
+
+
 def test_the_work_goes_on_here_if_a_worker_is_lost(eager):
     parent = os.getpid()
     doubled = parallel.in_order(lambda n: 2 * n if os.getpid() == parent else os._exit(1), range(6), workers=2)

@@ -60,3 +60,10 @@ def test_planned_points_identify_more_than_even_ones_on_a_frame():
 def test_a_bad_request_is_refused(arguments, cause):
     with pytest.raises(InputError, match=cause):
         femload.plan(beam(), *arguments)
+
+
+def test_a_plan_is_for_the_models_own_instrument():
+    model = femload.new_model("cantilever")
+    coarse = replace(model, survey=replace(model.survey, sigma=2e-3))
+    assert set(femload.plan(coarse, 3).sigmas) == {2e-3} and set(femload.plan(coarse, 3, 1e-4).sigmas) == {1e-4}
+    assert set(femload.plan(coarse, 3, quantities=["ry"]).sigmas) == {1e-4}
