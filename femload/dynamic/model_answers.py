@@ -44,6 +44,7 @@ _MASS = 0.03  # a standard deviation; a record shows only stiffness over mass, a
 _MASS_SHARE = 0.6  # of a shift in that ratio, as a standard deviation: the band holds a shift that is all mass
 _MOST_CORRECTION = 0.3  # of a network's answer
 _SLIGHT_BESIDE_SINES, _SLIGHT_BESIDE_PULSES = 0.1, 0.02  # of the forces
+_SLOW = 0.2  # of the longest period that the sensors follow
 _SETTLED = "This form of load leaves only noise, which the network's answer cannot better."
 
 
@@ -84,8 +85,8 @@ class ModelAnswers:
             answer = replace(self._classical(linear), reason=self._why_linear)
         else:
             estimate = linear if self.method == "linear" else refined(linear)
-            # Pulses that leave a remainder would only pull a lasting load back to zero.
-            if linear.lasting and _has_remainder(estimate) and any(part.shape != SINE for part in estimate.parts):
+            # Such pulses would only pull a lasting load back to zero.
+            if linear.lasting and _may_hide_step(estimate) and any(part.shape != SINE for part in estimate.parts):
                 estimate = linear
             sliding = next(rival for rival, _ in self.rivals if rival.drawn is linear.structure.drawn)
             estimate, doubt = tempered(estimate, sliding)
@@ -185,19 +186,17 @@ class ModelAnswers:
         return Answer(forces, variance, residual, "network", ASKED, self.allowed, estimate)
 
 
-def _has_remainder(estimate: Estimate) -> bool:
-    """Whether any sines and pulses leave more than the model's own error would. A lasting load would show there."""
-    slight = _SLIGHT_BESIDE_SINES if all(part.shape == SINE for part in estimate.parts) else _SLIGHT_BESIDE_PULSES
-    return bool(np.linalg.norm(estimate.posterior.departure) > slight * np.linalg.norm(estimate.forces))
-
-
 def _may_hide_step(estimate: Estimate) -> bool:
-    """A free pulse can mimic a load that stays on only by fading more slowly than the sensors can follow."""
-    if (remainder := _has_remainder(estimate)) or not (heard := heard_hz(estimate)):
-        return remainder
-    transfer, peak = estimate.posterior.observer.transfer, np.abs(estimate.forces).max()
-    free = (part for part in estimate.parts if part.shape == FREE and np.abs(part.sizes).max() > 0.05 * peak)
-    return any(part.timing[1] * transfer.dt * heard[0] > 1 for part in free)
+    """A load that stays on would show in what sines and pulses leave, beyond the model's own error. Or else pulses
+    mimic it, by fading more slowly than the sensors can follow."""
+    slight = _SLIGHT_BESIDE_SINES if all(part.shape == SINE for part in estimate.parts) else _SLIGHT_BESIDE_PULSES
+    if np.linalg.norm(estimate.posterior.departure) > slight * np.linalg.norm(estimate.forces):
+        return True
+    if not (heard := heard_hz(estimate)):
+        return False
+    dt, peak = estimate.posterior.observer.transfer.dt, np.abs(estimate.forces).max()
+    loose = (part for part in estimate.parts if part.shape == FREE or (part.shape != SINE and estimate.departs))
+    return any(part.timing[1] * dt * heard[0] > _SLOW and np.abs(part.sizes).max() > 0.05 * peak for part in loose)
 
 
 def corrected_estimate(estimate: Estimate, forces: Floats) -> Estimate:

@@ -97,6 +97,13 @@ def test_the_band_holds_a_load_that_stays_on(load, sensors):
     assert covered(recover(beam(exact=False, dt=1e-3, divisions=12, sensors=sensors), record), force) > 0.9
 
 
+@pytest.mark.parametrize("seed", [3, 4, 5])
+def test_slow_pulses_do_not_stand_in_for_a_load_that_stays_on(seed):
+    record, force = real_response(ramp)
+    noise = 0.005 * record.values.std(axis=0) * np.random.default_rng(seed).standard_normal(record.values.shape)
+    assert covered(recover(MODEL, replace(record, values=record.values + noise)), force) > 0.9
+
+
 def test_a_load_that_stays_on_is_in_the_band_of_later_blocks(monkeypatch):
     monkeypatch.setattr(recovering, "_BLOCK", (512, 512))
     record, force = real_response(lambda time: step(time + 0.2))

@@ -145,11 +145,25 @@ DOCUMENTS = st.fixed_dictionaries(
 )
 
 
+def with_units(document):
+    """A load's two values share a cell for their unit, so a bare one may come back with the file's own."""
+
+    def stated(value):
+        number, _, unit = str(value).partition(" ")
+        return float(number), unit or document["units"]["length"]
+
+    ends = ("value", "value_end")
+    return document | {
+        "loads": [load | {key: stated(load[key]) for key in ends if key in load} for load in document["loads"]]
+    }
+
+
 @settings(max_examples=12, deadline=None, derandomize=True, phases=[Phase.generate], suppress_health_check=HealthCheck)
 @given(DOCUMENTS)
 def test_any_document_comes_back_as_it_was(tmp_path, document):
     write_document(document, tmp_path / "any.xlsx")
-    assert read_document(tmp_path / "any.xlsx") == document
+    read = read_document(tmp_path / "any.xlsx")
+    assert with_units(read) == with_units(document)
 
 
 def each_cell(change):
