@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from femload.bulk import collector_paused
 from femload.errors import InputError
-from femload.io.bulk import collector_paused
 from femload.io.excel import is_workbook
 from femload.io.files import PathLike
 from femload.io.schema.document import Document, build_model

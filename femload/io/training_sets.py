@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from femload.bulk import collector_paused
 from femload.errors import InputError, suggestion
 from femload.fem.arrays import Floats
-from femload.io.bulk import collector_paused
 from femload.io.cells import HUGE
 from femload.io.files import PathLike, protect_others, replacing
 from femload.io.headers import fold, split_header

@@ -8,9 +8,9 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from femload.assess.assessment import Assessment, assess
+from femload.bulk import collector_paused
 from femload.dynamic.result import Recovery
 from femload.errors import InputError
-from femload.io.bulk import collector_paused
 from femload.io.files import PathLike, protect_inputs, protect_others, readable, replacing_all
 from femload.io.tables import read_sheet
 from femload.report.contents import Contents

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from threadpoolctl import ThreadpoolController
 
+from femload.bulk import collector_paused
 from femload.errors import InputError, MechanismError, ModelError
 from femload.model.structure import Model
 from femload.model.survey import Gauge, Survey
@@ -166,6 +167,7 @@ class _Job:
             finding, model=self.shown, calibrated=bool(options.calibration), notes=(*self.notes, *finding.notes)
         )
 
+    @collector_paused()
     def _train(self, surveys: list[Survey]) -> None:
         options, gauges = self.options, [gauge for survey in surveys for gauge in survey.gauges]
         beliefs = options.calibration.beliefs if options.calibration else ()

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 import numpy as np
 
+from femload.bulk import collector_paused
 from femload.errors import InputError, suggestion
-from femload.io.bulk import collector_paused
 from femload.io.files import PathLike, protect_inputs, readable
 from femload.io.importers.draft import OMISSIONS, SIMPLE, UPWARD, Draft, Options
 from femload.io.importers.dxf import read_dxf

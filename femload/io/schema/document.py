@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import ValidationInfo, field_validator
 
+from femload.bulk import collector_paused
 from femload.errors import InputError, Key, ModelError, Problem
-from femload.io.bulk import collector_paused
 from femload.io.schema.base import Name, Number, Table, Units, listed
 from femload.io.schema.checks import CheckTables
 from femload.io.schema.dynamics import DynamicTables

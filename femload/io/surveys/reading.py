@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from femload.bulk import collector_paused
 from femload.errors import InputError
-from femload.io.bulk import collector_paused
 from femload.io.excel import is_workbook
 from femload.io.files import PathLike
 from femload.io.surveys.dates import shows_order
