@@ -1,11 +1,14 @@
 """femload's library at work on files and reports."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
 import femload
+from timing.baselines import read_drawing
+from timing.bench import agreement
+from timing.child import timed
 from timing.frames import Shape
 from timing.jobs import OUT, Answer, Work
 from timing.surveys import floor_beams
@@ -50,6 +53,19 @@ def import_drawing(drawing: Path, suffix: str = ".toml") -> Work:
     output = OUT / f"imported{suffix}"
     output.unlink(missing_ok=True)
     return lambda: Answer(len(femload.import_model(drawing, output, length_unit="mm", **choices).document["members"]))
+
+
+def import_beside_read(drawing: Path, suffix: str) -> Work:
+    """By turns, so that a change in the machine's pace affects both."""
+    setups = partial(import_drawing, drawing, suffix), partial(read_drawing, drawing)
+
+    def work() -> Answer:
+        turns = [[timed(setup) for setup in setups] for _ in range(5)]
+        ours, theirs = (min(seconds for seconds, _ in own) for own in zip(*turns, strict=True))
+        said = agreement(*(answer.values for _, answer in turns[0]))
+        return Answer(figures={"import": ours, "read": theirs}, note=said)
+
+    return work
 
 
 def check(building: Path, levels: Path) -> Work:

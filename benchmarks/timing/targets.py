@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from timing import baselines, dynamic_jobs, file_jobs, opensees_jobs, static_jobs
+from timing import dynamic_jobs, file_jobs, opensees_jobs, static_jobs
 from timing.bench import Bench, Measure, agreement
 from timing.features import HELP, IMPORT_SCIPY, identify_campaign
 from timing.frames import Grid, Irregular
@@ -85,7 +85,12 @@ def stepping(mass: str) -> Callable[[Bench], Value]:
 
 
 def importing(suffix: str) -> Callable[[Bench], Value]:
-    return over(Call(partial(file_jobs.import_drawing, suffix=suffix), 5), Call(baselines.read_drawing, 5), DRAWN)
+    def value(bench: Bench) -> Value:
+        answer = bench.measure(Call(partial(file_jobs.import_beside_read, suffix=suffix), 1), DRAWN).answer
+        ours, theirs = answer.figures["import"], answer.figures["read"]
+        return ours / theirs, f"{duration(ours)} over {duration(theirs)}; {answer.note}"
+
+    return value
 
 
 def beam_command(options: str) -> Callable[[Bench], Value]:
