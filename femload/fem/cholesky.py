@@ -5,32 +5,16 @@ matrix-product speed.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dgemm, dsyrk, dtrsm
 from scipy.linalg.lapack import dpotrf, dpotri
 from scipy.sparse import coo_array, csr_array
 
-from femload.errors import InputError
 from femload.fem.arrays import Floats, Ints
+from femload.fem.fronts import find_fronts, storage
 
-MAX_FACTOR_BYTES = 12e9
 _COLUMNS_AT_ONCE = 96
-
-
-class _Front(NamedTuple):
-    """A block's `own` unknowns, the later ones that eliminating them joins up, and the blocks that update it."""
-
-    own: slice
-    border: Ints
-    children: list[int]
-
-    def places(self, unknowns: Ints) -> Ints:
-        """Among its own unknowns followed by its border's."""
-        beyond = self.own.stop - self.own.start + np.searchsorted(self.border, unknowns)
-        return np.where(unknowns < self.own.stop, unknowns - self.own.start, beyond)
 
 
 class Cholesky:
@@ -43,13 +27,12 @@ class Cholesky:
         row, column = self._rank[entries.row], self._rank[entries.col]
         kept = row >= column
         lower = coo_array((entries.data[kept], (row[kept], column[kept])), shape=matrix.shape).tocsc()
-        self._fronts = _fronts(lower.indptr, lower.indices, np.cumsum([0, *map(len, blocks)]))
+        self._fronts = find_fronts(lower.indptr, lower.indices, np.cumsum([0, *map(len, blocks)]))
         self.diagonal: list[Floats] = []
         self._below: list[Floats] = []
         columns, updates = np.repeat(np.arange(len(self._order)), np.diff(lower.indptr)), dict[int, Floats]()
-        for i, front in enumerate(self._fronts):
-            size, border = len(blocks[i]), len(front.border)
-            own, below, update = (np.zeros(shape, order="F") for shape in ((size, size), (border, size), (border,) * 2))
+        for i, (front, (own, below, update)) in enumerate(zip(self._fronts, storage(self._fronts), strict=True)):
+            border, size = below.shape
             given = slice(lower.indptr[front.own.start], lower.indptr[front.own.stop])
             row, column, value = front.places(lower.indices[given]), columns[given] - front.own.start, lower.data[given]
             inner = row < size
@@ -113,26 +96,6 @@ class Cholesky:
             here = here[(row[here] < front.own.stop) | np.isin(row[here], front.border)]
             entries[here] = whole[front.places(row[here]), column[here] - front.own.start]
         return entries
-
-
-def _fronts(starts: Ints, rows: Ints, bounds: Ints) -> list[_Front]:
-    """From the pattern of the lower triangle, by columns."""
-    fronts: list[_Front] = []
-    children: list[list[int]] = [[] for _ in bounds[1:]]
-    stored = 0.0
-    for i, (start, stop) in enumerate(pairwise(bounds.tolist())):
-        joined = np.concatenate([rows[starts[start] : starts[stop]], *(fronts[child].border for child in children[i])])
-        joined = np.sort(joined[joined >= stop])
-        border = joined[np.diff(joined, prepend=-1) > 0].astype(np.intp)
-        stored += 8 * (stop - start) * (stop - start + len(border))
-        if stored + 16 * len(border) ** 2 > MAX_FACTOR_BYTES:
-            raise InputError(
-                f"solving this frame would need more than {MAX_FACTOR_BYTES / 1e9:g} GB; model a part of it"
-            )
-        if border.size:
-            children[np.searchsorted(bounds, border[0], "right") - 1].append(i)
-        fronts.append(_Front(slice(start, stop), border, children[i]))
-    return fronts
 
 
 def _add(target: Floats, rows: Ints, columns: Ints, values: Floats) -> None:

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import coo_array, diags_array
 
 from femload import InputError
-from femload.fem import cholesky
+from femload.fem import fronts
 from femload.fem.cholesky import Cholesky
 from femload.fem.dissection import dissect
 
@@ -46,11 +46,20 @@ def test_solutions_and_inverse_entries_are_those_of_the_dense_inverse(name, toge
     np.testing.assert_allclose(entries[known], inverse[rows, columns][known], atol=1e-11)
 
 
+@pytest.mark.parametrize("name", GRAPHS)
+def test_any_blocks_in_any_order_give_the_dense_solution(name):
+    """Updates share memory, and here they wait for their parents in no tidy order."""
+    rng, matrix = np.random.default_rng(3), springs(name)
+    blocks = np.split(rng.permutation(SIZE), np.sort(rng.choice(EVERY[1:], 300, replace=False)))
+    loads = rng.standard_normal(SIZE)
+    np.testing.assert_allclose(Cholesky(matrix, blocks).solve(loads), np.linalg.solve(matrix.toarray(), loads))
+
+
 def test_a_cube_is_cut_by_fewer_nodes_than_lie_in_one_plane():
     assert len(dissect(springs("cube"), EVERY)[-1]) < 100
 
 
 def test_factors_past_the_limit_are_refused(monkeypatch):
-    monkeypatch.setattr(cholesky, "MAX_FACTOR_BYTES", 1e5)
+    monkeypatch.setattr(fronts, "MAX_FACTOR_BYTES", 1e5)
     with pytest.raises(InputError, match="model a part of it"):
         Cholesky(springs("cube"), [EVERY])
