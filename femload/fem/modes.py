@@ -54,10 +54,10 @@ def modes(model: Model, count: int = 6) -> Modes:
     """The lowest `count` modes. Unless the model states its divisions, members are divided to suit the last."""
     if not 1 <= count <= MAX_MODES:
         raise InputError(f"ask for between 1 and {MAX_MODES} modes")
-    subdivision = Subdivision(model)
-    trial = subdivision.stated or max(2, -(-_TRIAL_ELEMENTS * count // len(model.members)))
-    divisions = np.full(len(model.members), trial if subdivision.stated else min(trial, 2 * count + 2))
+    trial = min(max(2, -(-_TRIAL_ELEMENTS * count // len(model.members))), 2 * count + 2)
+    divisions = np.full(len(model.members), model.dynamics.divisions or trial)
     vibration = Vibration(Frame(model, divisions))
+    subdivision = Subdivision(model, vibration.frame.mesh)
     omega, shapes = vibration.lowest(count)
     needed = subdivision.divisions(max(omega[-1] / (2 * np.pi), model.dynamics.max_hz or 0.0))
     if (needed > divisions).any():

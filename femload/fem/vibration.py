@@ -8,6 +8,7 @@ from femload.fem.arrays import Floats
 from femload.fem.frame import Frame
 from femload.fem.mass import mass_matrix
 from femload.fem.repeated import symmetric_lu
+from femload.fem.threads import one_thread
 
 _DENSE_UP_TO = 300  # unknowns
 _BLOCK, _MOST_BLOCKS = 12, 16
@@ -51,7 +52,8 @@ class Vibration:
         else:
             width = min(count + 2, max(_BLOCK, count // 4))
             while True:
-                omega, shapes = self._within(self._lanczos(count, width))
+                with one_thread():
+                    omega, shapes = self._within(self._lanczos(count, width))
                 # A block finds no more modes of one frequency than it is wide.
                 if not np.isclose(omega[width - 1 :], omega[: 1 - width], _ALIKE, 0).any():
                     break

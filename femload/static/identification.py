@@ -3,13 +3,12 @@
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, Literal, TypeVar, overload
-
-from threadpoolctl import ThreadpoolController
 
 from femload.bulk import collector_paused
 from femload.errors import InputError, MechanismError, ModelError
+from femload.fem.threads import one_thread
 from femload.model.structure import Model
 from femload.model.survey import Gauge, Survey
 from femload.model.validation import survey_problems
@@ -93,17 +92,11 @@ def _outcome(job: "_Job", then: Callable[[Finding], Any] | None, survey: Survey 
     if isinstance(survey, InputError):
         return survey
     try:
-        # A survey's matrices are small: threads would nearly double its time.
-        with _threads().limit(limits=1):
+        with one_thread():
             finding = job.run(survey)
         return then(finding) if then else finding
     except InputError as error:
         return error
-
-
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 class _Job:
