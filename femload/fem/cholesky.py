@@ -7,7 +7,7 @@ matrix-product speed.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dsyrk, dtrsm
+from scipy.linalg.blas import dgemm, dgemv, dsyrk, dtrsm, dtrsv
 from scipy.linalg.lapack import dpotrf, dpotri
 from scipy.sparse import coo_array, csr_array
 
@@ -65,13 +65,13 @@ class Cholesky:
         ]
         for part, border, own, below in steps:
             if part.any():
-                dtrsm(1.0, own, part, side=1, lower=1, trans_a=1, overwrite_b=1)
+                _divide(part, own, transposed=True)
                 if border.size:
-                    result[border] = dgemm(-1.0, part, below, 1.0, result[border].T, trans_b=1, overwrite_c=1).T
+                    result[border] = _subtract(result[border].T, part, below, transposed=True).T
         for part, border, own, below in reversed(steps):
             if border.size:
-                dgemm(-1.0, result[border].T, below, 1.0, part, overwrite_c=1)
-            dtrsm(1.0, own, part, side=1, lower=1, overwrite_b=1)
+                _subtract(part, result[border].T, below, transposed=False)
+            _divide(part, own, transposed=False)
         return result[self._rank].reshape(loads.shape)
 
     def inverse_at(self, rows: Ints, columns: Ints) -> Floats:
@@ -96,6 +96,23 @@ class Cholesky:
             here = here[(row[here] < front.own.stop) | np.isin(row[here], front.border)]
             entries[here] = whole[front.places(row[here]), column[here] - front.own.start]
         return entries
+
+
+def _divide(rows: Floats, lower: Floats, transposed: bool) -> None:
+    """rows @= the inverse of a triangle. For a single row, the routines for vectors are twice as fast."""
+    if len(rows) == 1:
+        dtrsv(lower, rows[0], lower=1, trans=not transposed, overwrite_x=1)
+    else:
+        dtrsm(1.0, lower, rows, side=1, lower=1, trans_a=transposed, overwrite_b=1)
+
+
+def _subtract(target: Floats, rows: Floats, matrix: Floats, transposed: bool) -> Floats:
+    """target -= rows @ matrix."""
+    if len(rows) == 1:
+        dgemv(-1.0, matrix, rows[0], 1.0, target[0], trans=not transposed, overwrite_y=1)
+    else:
+        dgemm(-1.0, rows, matrix, 1.0, target, trans_b=transposed, overwrite_c=1)
+    return target
 
 
 def _add(target: Floats, rows: Ints, columns: Ints, values: Floats) -> None:
