@@ -25,7 +25,7 @@ class Subdivision:
 
     def __init__(self, model: Model, mesh: Mesh | None = None) -> None:
         """Any `mesh` of the model saves building one."""
-        self.stated = model.dynamics.divisions
+        self._stated = model.dynamics.divisions
         mesh = mesh or build_mesh(model)
         first = mesh.first_element[:-1]
         compliance = mesh.compliance[first + mesh.rigid[first]]
@@ -46,8 +46,8 @@ class Subdivision:
 
     def divisions(self, hz: float) -> Ints:
         """For each member. A frame that would grow too large gets those of a lower frequency."""
-        if self.stated:
-            return np.full(len(self._beams), self.stated)
+        if self._stated:
+            return np.full(len(self._beams), self._stated)
         while (counts := self._needed(hz)).sum() - len(counts) > max(_MOST_ADDED, 2 * len(counts)):
             hz /= 1.2
         return np.maximum(counts.astype(np.intp), self._least)
